@@ -1,0 +1,1 @@
+"""Bezial's four services, and the command line that runs and calls them."""

@@ -1,0 +1,1 @@
+"""The ordered, append-only log of each space."""

@@ -1,0 +1,1 @@
+"""Facts, entities and the file map, derived from the log."""

@@ -1,0 +1,1 @@
+"""What a statement is about: entities, a triple and dates."""

@@ -1,0 +1,56 @@
+"""What an extractor finds in a statement."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import Protocol
+
+from bezial_server.graph.text.types import Statement
+
+# Stands for "I" and "my", so that a reading does not depend on who wrote the statement.
+AUTHOR = "\x00author"
+
+
+@dataclass(frozen=True, slots=True)
+class Triple:
+    subject: str
+    predicate: str
+    object: str
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """Entities are names as written. `AUTHOR` may be one, and may occur inside a triple's ends."""
+
+    entities: tuple[str, ...] = ()
+    triple: Triple | None = None
+    valid_from: date | None = None
+    valid_until: date | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """The statements of one changed section, and the write that brought them."""
+
+    space: str
+    author: str
+    day: date
+    statements: tuple[Statement, ...]
+
+
+class Extractor(Protocol):
+    @property
+    def name(self) -> str:
+        """Recorded in the graph. It changes whenever the readings would."""
+
+    def extract(self, passage: Passage) -> Sequence[Reading]:
+        """One reading per statement. Blocks; if it raises, the section's facts are text only."""
+
+
+class AnswerCache(Protocol):
+    """An LLM's answers, kept so that a rebuild is repeatable and free. Calls block."""
+
+    def recall_answer(self, space: str, key: str) -> str | None: ...
+
+    def keep_answer(self, space: str, key: str, answer: str) -> str:
+        """Stores the answer unless one is there already, and returns the one that is kept."""

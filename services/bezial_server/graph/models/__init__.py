@@ -1,0 +1,1 @@
+"""The pretrained models, run with ONNX Runtime."""

@@ -1,0 +1,1 @@
+"""Immutable versions of objects, on a filesystem or in an S3 bucket."""
