@@ -12,6 +12,8 @@ class Section:
     heading: str
     text: str
     line: int  # of its first line in the text that was split, from 1
+    references: tuple[tuple[str, str], ...] = ()  # the label and destination of each link definition it uses
+    coarse: bool = False  # past a bound: cut into plain text, not parsed
 
 
 class StatementKind(StrEnum):

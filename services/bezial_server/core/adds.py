@@ -1,0 +1,27 @@
+"""How an `add` is laid down in a note, and how a note comes apart into its adds again."""
+
+import re
+from collections.abc import Iterator
+
+SEPARATOR = "<!-- add -->"
+
+_SEPARATOR_LINE = re.compile(rf"^{SEPARATOR}\r?(?:\n|\Z)", re.MULTILINE)
+
+
+def appended(text: str, *, first: bool) -> str:
+    """What one add puts at the end of its note."""
+    ended = text if text.endswith("\n") else text + "\n"
+    return ended if first else f"\n{SEPARATOR}\n{ended}"
+
+
+def split_adds(note: str) -> Iterator[tuple[int, str]]:
+    """Each stretch between separator lines, with the number of its first line, from 1.
+
+    A separator counts even inside a code fence, so that no add can change how the next is read.
+    """
+    start, line = 0, 1
+    for separator in _SEPARATOR_LINE.finditer(note):
+        yield line, note[start : separator.start()]
+        line += note.count("\n", start, separator.end())
+        start = separator.end()
+    yield line, note[start:]

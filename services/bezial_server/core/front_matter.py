@@ -1,0 +1,42 @@
+"""The YAML block at the top of a note.
+
+No YAML parser runs here. A block that does not parse must still be seen to say `visibility: private`, and
+patterns that never backtrack are linear whatever the aliases or nesting.
+"""
+
+import re
+
+_OPENING = re.compile(r"[\ufeff\s]*+---[ \t]*+(?:\r\n?|\n)")
+_CLOSING = re.compile(r"(?<![^\r\n])(?:---|\.\.\.)[ \t]*+(?![^\r\n])")
+_FIRST_PARAGRAPH = re.compile(r"\s*+(?:[^\r\n]++(?:\r\n?|\n)?+[ \t]*+)*+")
+_STARTS_WITH_KEY = re.compile(r"""(?:\s*+#[^\n]*+)*+\s*+["']?\w[^:\n]{0,80}+:(?:\s|\Z)""")
+_PRIVATE = re.compile(
+    r"""
+    (?:(?<![^\r\n])|[{,]) [^\S\r\n]*+ ["']? visibility ["']? [ \t]*+ :
+    # Before the value YAML allows comments, a tag, an anchor, a block mark, a list mark and a quote.
+    (?: \s++ | \#[^\r\n]{0,200}+ | [!&][!\w]++ | [-|>+\["'] ){0,16}+
+    private (?![\w-])
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+def declares_private(text: str) -> bool:
+    """Whether the front matter says `visibility: private`, even if it is malformed or never closed."""
+    opening = _OPENING.match(text)
+    if not opening:
+        return False
+    end = _CLOSING.search(text, opening.end()) or _FIRST_PARAGRAPH.match(text, opening.end())
+    return _PRIVATE.search(text, opening.end(), end.end() if end else len(text)) is not None
+
+
+def front_matter_end(text: str) -> int:
+    """The offset just after the closing `---`, or 0 if there is no front matter.
+
+    The block must begin with a key: otherwise the note merely starts with a rule.
+    """
+    opening = _OPENING.match(text)
+    if not opening or not _STARTS_WITH_KEY.match(text, opening.end()):
+        return 0
+    closing = _CLOSING.search(text, opening.end())
+    return closing.end() if closing else 0

@@ -1,0 +1,22 @@
+"""Bounds on the work that one document can cause. Text past a bound is kept, but read as plain text."""
+
+MAX_STATEMENT_CHARS = 1_000
+MAX_CONTEXT_CHARS = 200
+MAX_COLUMN_NAME_CHARS = 40  # repeated in every row
+
+# In markdown-it's levels: a quote is one, and a list with its item is two.
+MAX_NESTING = 24
+
+# Per document, over the sections that are parsed. A section that does not fit what is left is coarse.
+MAX_PIECES = 60_000  # lines and sentences, which bound the statements to embed
+MAX_MARKS = 200_000  # characters that make the parser work, such as brackets
+
+# Per document. What follows is cut into coarse sections of about `TAIL_SECTION_CHARS`.
+MAX_LINES = 300_000
+MAX_SECTIONS = 30_000
+TAIL_SECTION_CHARS = 64_000
+
+MAX_LINKS_PER_COARSE_STATEMENT = 8
+
+# A link definition's destination is repeated at each use.
+MAX_DESTINATION_CHARS = 500

@@ -1,0 +1,100 @@
+"""Cuts a document into sections: by add, after front matter, and at each heading.
+
+A key depends on the section's own text and not on its place or the headings above it, so that an edit
+changes the keys of only the sections that it touches.
+"""
+
+import hashlib
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from bezial_server.core.adds import SEPARATOR, split_adds
+from bezial_server.core.front_matter import front_matter_end
+from bezial_server.graph.text import bounds
+from bezial_server.graph.text.outline import outline, reference_label
+from bezial_server.graph.text.sentences import STOPS, cut
+from bezial_server.graph.text.types import Section
+
+_BOM = "\ufeff"
+_HEAD = re.compile(rf"(?:[^\n]*+(?:\n|\Z)){{0,{bounds.MAX_LINES}}}+")
+_BRACKETED = re.compile(r"\[([^\[\]]{1,200}+)\]")
+_MARKS = ("[", "]", "<", ">", "`", "|", "\\", "&", "**", "- ", "* ", "+ ", ") ", "\t")
+
+
+@dataclass(slots=True)
+class _Allowance:
+    """What is left of one document's bounds."""
+
+    pieces: int = bounds.MAX_PIECES
+    marks: int = bounds.MAX_MARKS
+
+    def take(self, text: str) -> bool:
+        lines = text.count("\n") + 1 - text.count("\n\n")
+        pieces = lines + sum(text.count(stop) for stop in STOPS)
+        marks = sum(text.count(mark) for mark in _MARKS)
+        if pieces > self.pieces or marks > self.marks:
+            return False
+        self.pieces -= pieces
+        self.marks -= marks
+        return True
+
+
+def split_sections(document: str) -> list[Section]:
+    text = document.removeprefix(_BOM).replace("\r\n", "\n").replace("\r", "\n")
+    head = _HEAD.match(text)
+    head_end = head.end() if head else 0
+    sections: list[Section] = []
+    allowance = _Allowance()
+    for line, heading, body, definitions in _parts(text[:head_end]):
+        if len(sections) == bounds.MAX_SECTIONS:
+            return sections + _tail(text.split("\n", line - 1)[-1], line)
+        if allowance.take(body):
+            sections.append(_section(body, line, heading, _used_references(body, definitions)))
+        else:
+            sections.append(_section(body, line, heading, coarse=True))
+    return sections + _tail(text[head_end:], bounds.MAX_LINES + 1)
+
+
+def _parts(text: str) -> Iterator[tuple[int, str, str, dict[str, str]]]:
+    """Each section's line, heading and text, and the link definitions of the add that holds it."""
+    for first_line, chunk in split_adds(text):
+        chunk = chunk.removeprefix(_BOM)
+        lines = chunk.split("\n")
+        matter_end = front_matter_end(chunk)
+        body_start = chunk.count("\n", 0, matter_end) + 1 if matter_end else 0
+        found = outline(lines, body_start)
+        starts = sorted({0, body_start, *found.headings})
+        for start, end in zip(starts, [*starts[1:], len(lines)], strict=True):
+            written = [index for index in range(start, end) if lines[index].strip()]
+            if written:
+                heading = found.headings.get(start, "")[: bounds.MAX_CONTEXT_CHARS]
+                body = "\n".join(lines[written[0] : written[-1] + 1])
+                yield first_line + written[0], heading, body, found.definitions
+
+
+def _tail(text: str, line: int) -> list[Section]:
+    text = text.replace(f"\n{SEPARATOR}\n", "\n\n")
+    sections = []
+    counted = 0
+    for start, piece in cut(text, bounds.TAIL_SECTION_CHARS):
+        line += text.count("\n", counted, start)
+        counted = start
+        sections.append(_section(piece, line, "", coarse=True))
+    return sections
+
+
+def _used_references(text: str, definitions: dict[str, str]) -> tuple[tuple[str, str], ...]:
+    if not definitions:
+        return ()
+    labels = {reference_label(label) for label in _BRACKETED.findall(text)}
+    return tuple(sorted((label, definitions[label]) for label in labels if label in definitions))
+
+
+def _section(
+    text: str, line: int, heading: str, references: tuple[tuple[str, str], ...] = (), *, coarse: bool = False
+) -> Section:
+    # repr() of the references would vary with Python's Unicode tables; ascii() does not.
+    identity = f"{coarse:d}{references!a}{heading!a}\n{text}"
+    key = hashlib.sha256(identity.encode(errors="surrogatepass")).hexdigest()[:32]
+    return Section(key, heading, text, line, references, coarse)

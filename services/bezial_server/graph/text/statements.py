@@ -1,0 +1,170 @@
+"""Cuts a section into statements, which keep the words, links and code spans as they were written."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+from markdown_it.token import Token
+
+from bezial_server.core.front_matter import front_matter_end
+from bezial_server.graph.text import tables
+from bezial_server.graph.text.blocks import block_tokens
+from bezial_server.graph.text.bounds import MAX_CONTEXT_CHARS, MAX_STATEMENT_CHARS
+from bezial_server.graph.text.inline import find_links, find_links_coarsely, without_bold
+from bezial_server.graph.text.outline import DEFINITION
+from bezial_server.graph.text.properties import properties
+from bezial_server.graph.text.sentences import cut, split_sentences
+from bezial_server.graph.text.types import Section, Statement, StatementKind
+
+_PLAIN_LINE = re.compile(r"[^\W\d_][^\n]*+")
+_TASK = re.compile(r"\[([ xX/-])\]\s++(?=\S)")
+_TASK_STATES = {" ": "to do", "x": "done", "/": "in progress", "-": "cancelled"}
+_CALLOUT = re.compile(r"\[!([\w-]{1,40})\][+-]?[ \t]*+")
+_TAG = re.compile(r"<[^<>]*+>")
+_WORD = re.compile(r"[^\W_]")
+
+
+def parse_section(section: Section) -> list[Statement]:
+    text = section.text.replace("\0", "\ufffd")  # as CommonMark asks
+    heading = without_bold(section.heading.replace("\0", "\ufffd"))
+    if section.coarse:
+        return list(_coarse(text, 0, heading))
+    reader = _Reader(section, heading)
+    if front_matter_end(text) == len(text):
+        reader.read_front_matter(text)
+    elif _PLAIN_LINE.fullmatch(text):  # most adds; it has no block structure to look for
+        reader.read_paragraph(text, 0)
+    else:
+        reader.read_markdown(text)
+    return sorted(reader.statements, key=lambda statement: statement.line_offset)
+
+
+def _coarse(text: str, first_line: int, context: str) -> Iterator[Statement]:
+    for line, piece in _with_lines(text, cut(text), first_line):
+        yield Statement(piece, StatementKind.PROSE, context, line, find_links_coarsely(piece))
+
+
+def _with_lines(text: str, pieces: Iterable[tuple[int, str]], line: int) -> Iterator[tuple[int, str]]:
+    """Turns the pieces' offsets into line numbers."""
+    counted = 0
+    for offset, piece in pieces:
+        line += text.count("\n", counted, offset)
+        counted = offset
+        yield line, piece
+
+
+def _joined(*parts: str) -> str:
+    """A context, outermost part first. When it is too long, the nearest parts are the ones kept."""
+    return " > ".join(part for part in parts if part)[-MAX_CONTEXT_CHARS:]
+
+
+class _Reader:
+    def __init__(self, section: Section, heading: str) -> None:
+        self.statements: list[Statement] = []
+        self._heading = heading
+        self._references = {
+            label: {"href": destination, "title": ""} for label, destination in section.references
+        }
+        # The open list items and quotes. Each has a title, for its children, once its first text is read.
+        self._containers: list[str] = []
+        self._titles: list[str | None] = []
+
+    def read_front_matter(self, text: str) -> None:
+        for index, written in properties(text.split("\n")[1:-1]):
+            self._add_whole(written, StatementKind.PROPERTY, "", index + 1)
+
+    def read_markdown(self, text: str) -> None:
+        lines = text.split("\n")
+        unread = [True] * len(lines)
+        tokens = block_tokens(text)
+        for index, token in enumerate(tokens):
+            if token.type in ("list_item_open", "blockquote_open"):
+                self._containers.append(token.type)
+                self._titles.append(None)
+            elif token.type in ("list_item_close", "blockquote_close"):
+                self._containers.pop()
+                self._titles.pop()
+            elif token.map and token.nesting == 0:
+                self._read_leaf(token, token.map[0], is_heading=tokens[index - 1].type == "heading_open")
+                unread[token.map[0] : token.map[1]] = [False] * len(unread[token.map[0] : token.map[1]])
+        self._keep_unread(lines, unread)
+
+    def read_paragraph(self, text: str, line: int) -> None:
+        text, label = self._without_marker(without_bold(text))
+        context = _joined(self._context(), label)
+        lines = text.split("\n")
+        start = next((i for i, each in enumerate(lines) if not DEFINITION.match(each)), len(lines))
+        header = tables.header_index(lines[start:])
+        end = len(lines) if header is None else start + header
+        kind = StatementKind.ITEM if "list_item_open" in self._containers else StatementKind.PROSE
+        self._add_code("\n".join(lines[:start]), context, line)
+        self._add_sentences("\n".join(lines[start:end]), kind, context, line + start)
+        if header is not None:
+            self._read_table(lines[end:], context, line + end)
+        if self._containers and self._titles[-1] is None:
+            is_item = self._containers[-1] == "list_item_open"
+            self._titles[-1] = lines[0][:MAX_CONTEXT_CHARS] if is_item else label
+
+    def _read_leaf(self, token: Token, line: int, *, is_heading: bool) -> None:
+        if is_heading:
+            self._add_whole(without_bold(token.content), StatementKind.HEADING, "", line)
+        elif token.type == "inline":
+            self.read_paragraph(token.content, line)
+        elif token.type == "fence" and token.content.strip():
+            self._add_code(token.content, _joined(self._context(), token.info.strip()), line + 1)
+        elif token.type == "fence":
+            self._add_code(token.info, self._context(), line)
+        elif token.type == "html_block" and _holds_prose(token.content):
+            self._add_sentences(token.content, StatementKind.PROSE, self._context(), line)
+        else:
+            self._add_code(token.content, self._context(), line)
+
+    def _read_table(self, lines: list[str], context: str, line: int) -> None:
+        columns = tables.column_names(lines[0])
+        self._add_whole(tables.row_text(lines[0], []), StatementKind.HEADING, context, line)
+        context = _joined(context, tables.CELL_SEPARATOR.join(name for name in columns if name))
+        for index, row in enumerate(lines[2:], line + 2):
+            self._add_whole(tables.row_text(row, columns), StatementKind.ROW, context, index)
+
+    def _keep_unread(self, lines: list[str], unread: list[bool]) -> None:
+        """markdown-it skips what is nested too deeply."""
+        for is_unread, run in groupby(range(len(lines)), key=unread.__getitem__):
+            indexes = list(run)
+            text = "\n".join(lines[indexes[0] : indexes[-1] + 1]) if is_unread else ""
+            if _WORD.search(text):
+                self.statements.extend(_coarse(text, indexes[0], self._heading))
+
+    def _without_marker(self, text: str) -> tuple[str, str]:
+        """Takes a task's box or a callout's type off a container's first text, and says what it meant."""
+        if not self._containers or self._titles[-1] is not None:
+            return text, ""
+        if self._containers[-1] == "list_item_open":
+            task = _TASK.match(text)
+            return (text[task.end() :], _TASK_STATES[task[1].lower()]) if task else (text, "")
+        callout = _CALLOUT.match(text)
+        return (text[callout.end() :], callout[1].lower()) if callout else (text, "")
+
+    def _context(self) -> str:
+        return _joined(self._heading, *(title or "" for title in self._titles))
+
+    def _add_sentences(self, text: str, kind: StatementKind, context: str, first_line: int) -> None:
+        for line, sentence in _with_lines(text, split_sentences(text), first_line):
+            self._add(sentence, kind, context, line)
+
+    def _add_whole(self, text: str, kind: StatementKind, context: str, line: int) -> None:
+        pieces = split_sentences(text) if len(text) > MAX_STATEMENT_CHARS else cut(text)
+        for _, piece in pieces:
+            self._add(piece, kind, context, line)
+
+    def _add(self, text: str, kind: StatementKind, context: str, line: int) -> None:
+        text = " ".join(part.strip() for part in text.split("\n"))
+        self.statements.append(Statement(text, kind, context, line, find_links(text, self._references)))
+
+    def _add_code(self, text: str, context: str, first_line: int) -> None:
+        for line, piece in _with_lines(text, cut(text), first_line):
+            self.statements.append(Statement(piece, StatementKind.CODE, context, line))
+
+
+def _holds_prose(html: str) -> bool:
+    is_literal = html.lstrip()[:7].lower().startswith(("<!--", "<pre", "<script", "<style"))
+    return not is_literal and _WORD.search(_TAG.sub("", html)) is not None
