@@ -9,7 +9,7 @@ WEIGHTS = "model.safetensors"
 FILES = (CONFIG, TOKENIZER, WEIGHTS)
 
 # Raise this whenever a model would answer differently: it is in the name, so graphs get rebuilt.
-_CONVERSION = 1
+_CONVERSION = 2
 
 
 class Head(Enum):

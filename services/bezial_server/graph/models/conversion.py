@@ -96,7 +96,11 @@ class _Builder:
     def _linear(self, value: str, weight: NDArray[np.float32], bias: NDArray[np.float32]) -> str:
         scales = np.maximum(np.abs(weight).max(axis=1) / _WEIGHT_RANGE, np.finfo(np.float32).tiny)
         rounded = np.rint(weight.T / scales).astype(np.int8)
-        return self._node("DynamicQuantizeMatMul", value, rounded, scales, "", bias, domain=_FUSED)
+        # Each token is scaled by its own peak, or a few loud tokens would take all eight bits.
+        peaks = self._node("ReduceMax", self._node("Abs", value), axes=[-1])
+        levelled = self._node("Div", value, peaks)
+        product = self._node("DynamicQuantizeMatMul", levelled, rounded, scales, domain=_FUSED)
+        return self._node("Add", self._node("Mul", product, peaks), bias)
 
     def _exact_linear(self, value: str, name: str) -> str:
         return self._node("Gemm", value, *self._parameters(name), transB=1)
