@@ -1,0 +1,83 @@
+"""Wiring the services together: all four in one process, or one on its own."""
+
+import asyncio
+import signal
+from collections.abc import AsyncIterator
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
+from importlib import import_module
+from typing import Any
+
+from bezial.v1 import audit_pb2, graph_pb2, memory_pb2, storage_pb2
+from bezial_server.core import limits
+from bezial_server.runtime import keys, remote
+from bezial_server.runtime.endpoint import Endpoint, only_credential
+from bezial_server.runtime.server import listening
+from bezial_server.runtime.settings import DEFAULT_PORTS, Settings
+
+DESCRIPTORS = {
+    "storage": storage_pb2.DESCRIPTOR.services_by_name["StorageService"],
+    "audit": audit_pb2.DESCRIPTOR.services_by_name["AuditService"],
+    "graph": graph_pb2.DESCRIPTOR.services_by_name["GraphService"],
+    "gateway": memory_pb2.DESCRIPTOR.services_by_name["MemoryService"],
+}
+_INNER = ("storage", "audit", "graph")
+
+
+@asynccontextmanager
+async def running(settings: Settings, service: str | None = None) -> AsyncIterator[str]:
+    """Runs one service, or all four if none is named. Yields the address that it listens on."""
+    credential = keys.service_credential(settings)
+    async with AsyncExitStack() as stack:
+        inner = {
+            name: await stack.enter_async_context(_open(name, settings))
+            for name in _INNER
+            if service in (None, name)
+        }
+        endpoints = [Endpoint(DESCRIPTORS[name], inner[name], only_credential(credential)) for name in inner]
+        largest_message = limits.INNER_MESSAGE_BYTES
+        gateway = None
+        if service in (None, "gateway"):
+            peers = (
+                (inner["storage"], inner["audit"], [inner["graph"]])
+                if inner
+                else await _connect(stack, settings, credential)
+            )
+            gateway = await stack.enter_async_context(_open("gateway", settings, *peers))
+            endpoints.append(Endpoint(DESCRIPTORS["gateway"], gateway, gateway.authenticate))
+            largest_message = limits.PUBLIC_MESSAGE_BYTES
+        port = DEFAULT_PORTS[service or "gateway"] if settings.port is None else settings.port
+        async with listening(endpoints, settings.host, port, largest_message=largest_message) as address:
+            try:
+                yield address
+            finally:
+                if gateway:
+                    gateway.end_streams()
+
+
+async def serve(settings: Settings, service: str | None = None) -> None:
+    """Runs until SIGINT or SIGTERM, then drains."""
+    async with running(settings, service) as address:
+        stop = asyncio.Event()
+        for number in (signal.SIGINT, signal.SIGTERM):
+            asyncio.get_running_loop().add_signal_handler(number, stop.set)
+        print(f"Bezial{f' {service}' if service else ''} is listening on {address}", flush=True)
+        await stop.wait()
+
+
+def _open(service: str, settings: Settings, *peers: object) -> AbstractAsyncContextManager[Any]:
+    # Imported here, so that a lone service does not load the others' libraries.
+    opened: AbstractAsyncContextManager[Any] = import_module(f"bezial_server.{service}.service").open_service(
+        settings, *peers
+    )
+    return opened
+
+
+async def _connect(stack: AsyncExitStack, settings: Settings, credential: str) -> tuple[Any, Any, list[Any]]:
+    async def peer(name: str, address: str) -> Any:
+        return await stack.enter_async_context(remote.connect(DESCRIPTORS[name], address.strip(), credential))
+
+    return (
+        await peer("storage", settings.storage_address),
+        await peer("audit", settings.audit_address),
+        [await peer("graph", address) for address in settings.graph_address.split(",")],
+    )

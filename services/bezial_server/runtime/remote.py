@@ -1,0 +1,81 @@
+"""Calling an inner service in another process as if it were in this one."""
+
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from types import SimpleNamespace
+from typing import Any
+
+import grpc
+from google.protobuf.descriptor import MethodDescriptor, ServiceDescriptor
+from google.protobuf.message import Message
+from google.protobuf.message_factory import GetMessageClass
+from grpc_health.v1 import health_pb2
+
+from bezial_server.core import errors, limits
+from bezial_server.core.errors import Failure
+from bezial_server.runtime.endpoint import method_name
+from bezial_server.runtime.status import from_status
+
+_TIMEOUT_SECONDS = 20
+# These may wait for a model to download, an LLM to answer or a large space to load.
+_SLOW_METHODS = {"Apply": 600, "GetCursors": 600, "Query": 120}
+
+_CHANNEL_OPTIONS = (
+    ("grpc.max_receive_message_length", limits.INNER_MESSAGE_BYTES),
+    ("grpc.enable_http_proxy", 0),
+    ("grpc.enable_retries", 0),
+    ("grpc.initial_reconnect_backoff_ms", 100),
+    ("grpc.max_reconnect_backoff_ms", 500),
+    ("grpc.keepalive_time_ms", 20_000),
+    ("grpc.lb_policy_name", "round_robin"),
+)
+
+
+@asynccontextmanager
+async def connect(descriptor: ServiceDescriptor, address: str, credential: str) -> AsyncIterator[Any]:
+    """Yields an object that meets the service's protocol in `core.contracts`."""
+    async with grpc.aio.insecure_channel(address, _CHANNEL_OPTIONS) as channel:
+        name = descriptor.name.removesuffix("Service").lower()
+        calls = {
+            method_name(method): _remote_call(channel, method, name, credential)
+            for method in descriptor.methods
+        }
+        health = health_pb2.DESCRIPTOR.services_by_name["Health"].methods_by_name["Check"]
+        ask_health = _remote_call(channel, health, name, credential)
+
+        async def check() -> None:
+            reply = await ask_health(health_pb2.HealthCheckRequest(service=descriptor.full_name))
+            if reply.status != health_pb2.HealthCheckResponse.SERVING:
+                raise Failure(errors.UNAVAILABLE, f"The {name} service cannot reach its backend.")
+
+        yield SimpleNamespace(check=check, **calls)
+
+
+def _remote_call(
+    channel: grpc.aio.Channel, method: MethodDescriptor, service: str, credential: str
+) -> Callable[[Message], Awaitable[Any]]:
+    send: Any = channel.unary_unary(
+        f"/{method.containing_service.full_name}/{method.name}",
+        request_serializer=GetMessageClass(method.input_type).SerializeToString,
+        response_deserializer=GetMessageClass(method.output_type).FromString,
+    )
+    metadata = grpc.aio.Metadata(("authorization", f"Bearer {credential}"))
+    timeout = _SLOW_METHODS.get(method.name, _TIMEOUT_SECONDS)
+
+    async def call(request: Message) -> Any:
+        try:
+            return await send(request, timeout=timeout, metadata=metadata)
+        except grpc.aio.AioRpcError as error:
+            raise _as_failure(error, service) from error
+
+    return call
+
+
+def _as_failure(error: grpc.aio.AioRpcError, service: str) -> Failure:
+    failure = from_status(error)
+    if failure is None:
+        return Failure(errors.UNAVAILABLE, f"The {service} service did not answer ({error.code().name}).")
+    if failure.reason == errors.UNAUTHENTICATED:
+        # Passed on as it is, this would blame the user's token.
+        return Failure(errors.INTERNAL, f"The {service} service and the gateway have different credentials.")
+    return failure
