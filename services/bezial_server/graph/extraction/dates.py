@@ -25,14 +25,13 @@ _DATE = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _LEAD = re.compile(
-    r"\b(?:(?P<start>since|(?:starting\s|effective\s|valid\s)?from|as\sof)|(?P<end>until|till)|(?P<to>to|through))"
+    r"\b(?:(?P<start>since|(?:starting\s|effective\s|valid\s)?from|as\sof)"
+    r"|(?P<end>until|till)|(?P<to>to|through))"
     r":?\s++(?:the\s)?(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day,?\s)?(?:\[\[)?\Z",
     re.IGNORECASE,
 )
 _LEAD_REACH = 40
-_MOVED = re.compile(
-    r"\b(?:moved?|moves|changed|shifted|slipped|pushed|postponed|rescheduled)\b", re.IGNORECASE
-)
+_MOVED = re.compile(r"\b(?:move[ds]?|changed|shifted|slipped|pushed|postponed|rescheduled)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,11 +56,10 @@ def validity(text: str) -> Validity:
         lead = _LEAD.search(text, max(position, found.start() - _LEAD_REACH), found.start())
         if not lead:
             continue
+        follows_start = start is not None and not text[position : lead.start()].strip()
         if lead["start"] and not start and not _is_old_value(text, lead, found):
             start = day
-        elif not end and (
-            lead["end"] or (lead["to"] and start and not text[position : lead.start()].strip())
-        ):
+        elif not end and (lead["end"] or (lead["to"] and follows_start)):
             end = day
         else:
             continue

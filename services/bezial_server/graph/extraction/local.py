@@ -1,9 +1,16 @@
-"""The default extractor: rules, with no model."""
+"""The default extractor: rules for English and for layout, with no model."""
 
+from collections.abc import Iterator, Sequence
+
+from bezial_server.graph.extraction import entities, lexicon, relations
+from bezial_server.graph.extraction.clauses import Clause, main_clause
 from bezial_server.graph.extraction.dates import validity
-from bezial_server.graph.extraction.names import linked_name
-from bezial_server.graph.extraction.types import Passage, Reading
-from bezial_server.graph.text.types import Statement
+from bezial_server.graph.extraction.names import distinct_names
+from bezial_server.graph.extraction.types import AUTHOR, Passage, Reading, Triple
+from bezial_server.graph.extraction.words import Shape, Word, split_words, written
+from bezial_server.graph.text.types import Statement, StatementKind
+
+_MAX_LABEL_WORDS = 4
 
 
 class LocalExtractor:
@@ -14,6 +21,72 @@ class LocalExtractor:
 
 
 def _read(statement: Statement) -> Reading:
+    if statement.kind is StatementKind.CODE:
+        return Reading()
+    if statement.coarse:
+        return Reading(distinct_names(name for link in statement.links for name in _linked(link.target)))
+    if statement.kind in (StatementKind.HEADING, StatementKind.PROPERTY):
+        return Reading(distinct_names(entities.certain_names(split_words(statement.text))))
     span = validity(statement.text)
-    names = tuple(linked_name(link.target) for link in statement.links if link.wiki and link.target)
-    return Reading(names, None, span.start, span.end)
+    text = span.rest.strip(" ,")
+    words = split_words(text)
+    clause = _clause(statement, text, words)
+    names = [*entities.certain_names(words), *_clause_names(clause), *entities.proper_names(words)]
+    return Reading(distinct_names(names), _triple(clause), span.start, span.end)
+
+
+def _linked(target: str) -> Iterator[str]:
+    return entities.certain_names(split_words(f"[[{target}]]")[:1])
+
+
+def _clause(statement: Statement, text: str, words: Sequence[Word]) -> Clause | None:
+    if statement.kind is StatementKind.ROW:
+        return relations.table_row(text)
+    if "::" in text and (field := relations.inline_field(text, statement.context)):
+        return field
+    return (
+        relations.between_links(text)
+        or main_clause(words)
+        or _after_label(words)
+        or relations.between_names(text)
+    )
+
+
+def _after_label(words: Sequence[Word]) -> Clause | None:
+    """Reads "Decision: the launch is in May" and "Owner: Ana"."""
+    first_mark = next(
+        (i for i, word in enumerate(words) if word.shape is Shape.MARK and word.lower != "'s"), 0
+    )
+    if not 0 < first_mark <= _MAX_LABEL_WORDS or words[first_mark].lower != ":":
+        return None
+    label, rest = words[:first_mark], words[first_mark + 1 :]
+    return main_clause(rest) or relations.labelled_value(label, rest)
+
+
+def _clause_names(clause: Clause | None) -> Iterator[str]:
+    if clause:
+        yield from entities.phrase_names(clause.subject)
+        # "the billing service" is one particular thing; "a mess" and "slow" are not.
+        if clause.object and (
+            clause.object[0].lower in ("the", "our") or clause.object[0].shape is Shape.CODE
+        ):
+            yield from entities.phrase_names(clause.object)
+
+
+def _triple(clause: Clause | None) -> Triple | None:
+    if not clause or not clause.object:
+        return None
+    subject, value = _phrase(clause.subject), _phrase(clause.object)
+    return Triple(subject, written(clause.predicate), value) if subject and value else None
+
+
+def _phrase(words: Sequence[Word]) -> str:
+    start = 1 if len(words) > 1 and words[0].lower in lexicon.ARTICLES else 0
+    return written([_with_author(words, index) for index in range(start, len(words))])
+
+
+def _with_author(words: Sequence[Word], index: int) -> Word:
+    word = words[index]
+    if not entities.is_first_person(words, index):
+        return word
+    return Word(AUTHOR + "'s" if word.lower == "my" else AUTHOR, "", Shape.LINK, word.spaced)

@@ -2,6 +2,10 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
+
+MAX_NAME_CHARS = 100
+MAX_ENTITIES = 32  # in one reading
 
 _LINK = re.compile(r"!?\[\[([^\[\]|#]*+)[^\[\]]*+\]\]")
 _EXTENSION = re.compile(r"\.(?:md|markdown|mdx)$", re.IGNORECASE)
@@ -20,3 +24,12 @@ def entity_key(name: str) -> str:
     key = unicodedata.normalize("NFKC", key).casefold().replace("’", "'")
     key = " ".join(key.strip().strip('`*"“”').split())
     return _POSSESSIVE.sub("", _ARTICLE.sub("", key).removeprefix("@"))
+
+
+def distinct_names(names: Iterable[str]) -> tuple[str, ...]:
+    """The first spelling of each entity, within the bounds."""
+    by_key: dict[str, str] = {}
+    for name in names:
+        if len(name) <= MAX_NAME_CHARS and (key := entity_key(name)):
+            by_key.setdefault(key, name)
+    return tuple(by_key.values())[:MAX_ENTITIES]

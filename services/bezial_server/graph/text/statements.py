@@ -41,7 +41,7 @@ def parse_section(section: Section) -> list[Statement]:
 
 def _coarse(text: str, first_line: int, context: str) -> Iterator[Statement]:
     for line, piece in _with_lines(text, cut(text), first_line):
-        yield Statement(piece, StatementKind.PROSE, context, line, find_links_coarsely(piece))
+        yield Statement(piece, StatementKind.PROSE, context, line, find_links_coarsely(piece), coarse=True)
 
 
 def _with_lines(text: str, pieces: Iterable[tuple[int, str]], line: int) -> Iterator[tuple[int, str]]:

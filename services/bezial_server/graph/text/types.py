@@ -42,3 +42,4 @@ class Statement:
     context: str  # the heading, parent item or table header that it needs to be understood
     line_offset: int  # lines after its section's first
     links: tuple[Link, ...] = ()
+    coarse: bool = False  # a stretch of text past a bound, not worth reading closely
