@@ -1,0 +1,55 @@
+"""An append-only inverted index in a few flat arrays.
+
+A term is kept as its 64-bit hash, which Python keys afresh in each process. So there is no vocabulary
+to hold, and a posting takes 12 bytes however many distinct terms there are.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bezial_server.graph.ranking.arrays import Integers
+
+
+@dataclass(frozen=True, slots=True)
+class _Segment:
+    hashes: Integers  # ascending
+    rows: NDArray[np.int32]
+
+
+class Postings:
+    def __init__(self) -> None:
+        self._segments: list[_Segment] = []
+
+    @property
+    def nbytes(self) -> int:
+        return sum(segment.hashes.nbytes + segment.rows.nbytes for segment in self._segments)
+
+    def append(self, first_row: int, terms_by_row: Sequence[Sequence[str]]) -> None:
+        counts = [len(terms) for terms in terms_by_row]
+        hashes = [np.fromiter(map(hash, chain.from_iterable(terms_by_row)), np.int64, sum(counts))]
+        rows = [np.arange(first_row, first_row + len(counts), dtype=np.int32).repeat(counts)]
+        # Each segment stays over twice the size of the next, so there are few and each is rarely merged.
+        kept = self._segments.copy()
+        while kept and len(kept[-1].rows) <= 2 * sum(map(len, rows)):
+            merged = kept.pop()
+            hashes.insert(0, merged.hashes)
+            rows.insert(0, merged.rows)
+        all_hashes = np.concatenate(hashes)
+        order = all_hashes.argsort(kind="stable")
+        self._segments = [*kept, _Segment(all_hashes[order], np.concatenate(rows)[order])]
+
+    def find(self, terms: Sequence[str]) -> list[NDArray[np.int32]]:
+        """For each term, the rows that hold it: ascending, and repeated as often as the term is."""
+        hashes = np.fromiter(map(hash, terms), np.int64, len(terms))
+        found = [[np.empty(0, np.int32)] for _ in terms]
+        for segment in self._segments:
+            starts = segment.hashes.searchsorted(hashes, "left").tolist()
+            ends = segment.hashes.searchsorted(hashes, "right").tolist()
+            for parts, start, end in zip(found, starts, ends, strict=True):
+                if start < end:
+                    parts.append(segment.rows[start:end])
+        return [np.concatenate(parts) for parts in found]

@@ -1,0 +1,91 @@
+"""Adds up a fact's score: what it says itself, and what surrounds it."""
+
+import numpy as np
+
+from bezial_server.graph.ranking import bm25
+from bezial_server.graph.ranking.arrays import Floats, Mask
+from bezial_server.graph.ranking.config import RankingConfig
+from bezial_server.graph.ranking.query import Matches
+from bezial_server.graph.ranking.scope import REACH, Scope
+
+_DAYS_TO_FADE = 7
+
+
+def score(
+    matches: Matches, cosines: Floats | None, scope: Scope, config: RankingConfig
+) -> tuple[Floats, Mask]:
+    """Each fact's score, and whether it is related to the query at all. A missing cosine is NaN."""
+    terms = matches.terms
+    if not config.involves_author:  # then an author's name is a word like any other
+        terms = terms + [np.flatnonzero(author.wrote | author.is_mentioned) for author in matches.authors]
+    own_words = bm25.by_fact(terms, scope, config)
+    nearby_words = bm25.by_note(terms, scope, config)
+    related = own_words > 0
+    for author in matches.authors:
+        related |= author.wrote | author.is_mentioned
+
+    own = config.fact_words * own_words
+    own[scope.questions] -= config.question_penalty
+    _add_authors(own, matches, config)
+    notes = config.nearby_words * nearby_words + config.note_length * np.log(scope.note_lengths + 1)
+    notes[scope.slots.take(matches.tells_when)] += config.tells_when
+    if cosines is not None:
+        related |= (cosines >= config.least_cosine) | (nearby_words > 0).take(scope.slots)
+        meaning = _above_mean(cosines)
+        own += config.fact_meaning * meaning
+        _add_surrounding_meaning(notes, meaning, scope, config)
+
+    # A note's best fact keeps its whole score. The others fall back, to leave room for other notes.
+    notes -= config.sibling_penalty * np.maximum(scope.best_by_note(own), own.min())
+    scores = (1 + config.sibling_penalty) * own + notes.take(scope.slots)
+    scores += (config.day_words * bm25.by_day(terms, scope, config)).take(scope.days)
+    if matches.period:
+        late = matches.period.days_after(scope.dates).astype(np.float32)
+        fading = (late > 0) * config.after_period * np.exp(-np.abs(late) / _DAYS_TO_FADE)
+        by_date = np.where(late == 0, config.in_period, fading).take(scope.days)
+        scores += np.where(matches.mentions_period, config.in_period, by_date)
+    _lift_exact_matches(scores, matches, config)
+    return scores, related
+
+
+def _add_authors(own: Floats, matches: Matches, config: RankingConfig) -> None:
+    if not matches.authors:
+        return
+    involved = [author.wrote | author.is_subject for author in matches.authors]
+    subject = [author.is_subject for author in matches.authors]
+    own += np.float32(config.involves_author) * np.logical_or.reduce(involved)
+    own += np.float32(config.involves_first_author) * involved[0]
+    own += np.float32(config.about_author) * np.logical_or.reduce(subject)
+
+
+def _above_mean(cosines: Floats) -> Floats:
+    """A fact without a vector counts as average."""
+    missing = np.isnan(cosines)
+    if not missing.any():
+        return cosines - cosines.mean()
+    return np.nan_to_num(cosines - cosines[~missing].mean())
+
+
+def _add_surrounding_meaning(notes: Floats, meaning: Floats, scope: Scope, config: RankingConfig) -> None:
+    whole = np.zeros(scope.slot_count, np.float32)
+    np.add.at(whole, scope.slots, meaning * scope.lengths)
+    whole /= np.maximum(scope.note_lengths, 1)
+    notes += config.note_meaning * whole
+
+    shared = config.nearby_meaning * whole
+    for distance in range(1, REACH + 1):
+        notes[distance:] += shared[:-distance]
+        notes[:-distance] += shared[distance:]
+
+    asked = np.zeros(scope.slot_count, np.float32)
+    np.maximum.at(asked, scope.slots.take(scope.questions), meaning.take(scope.questions))
+    notes[1:] += config.answers_question * asked[:-1]
+
+
+def _lift_exact_matches(scores: Floats, matches: Matches, config: RankingConfig) -> None:
+    """No amount of context puts a neighbour ahead of the fact that holds a rare word or an identifier."""
+    exact = matches.holds_every_word
+    if matches.authors:
+        exact = exact & (matches.authors[0].wrote | matches.authors[0].is_subject)
+    if 0 < np.count_nonzero(exact) <= config.exact_matches and not exact.all():
+        scores[exact] += max(scores[~exact].max() - scores[exact].min() + 1, 0)

@@ -1,0 +1,105 @@
+"""Cuts text in any script into the terms that notes and queries are matched by."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from itertools import pairwise
+
+import regex
+import Stemmer
+
+from bezial_server.graph.extraction.dates import MONTHS, normalise_dates
+from bezial_server.graph.ranking.english import BASE_FORMS, STOP_WORDS
+
+# Korean has spaces, but its particles stick to the noun, so it is cut like the others.
+_UNSPACED = r"[[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]--\p{P}]"
+_WORD = rf"[[\p{{L}}\p{{N}}\p{{M}}]--{_UNSPACED}]+"
+_TOKEN = regex.compile(
+    rf"(?P<run>{_UNSPACED}+)|{_WORD}(?:['_./:@-]{_WORD})*(?:\+\+|#)?|\p{{Extended_Pictographic}}", regex.V1
+)
+_JOINER = re.compile(r"[_./:@-]")
+_CONTRACTION = re.compile(r"'(?:s|m|d|re|ve|ll)$")
+_CHARACTER = regex.compile(r"\X")
+_MEANINGFUL_ALONE = regex.compile(r"[\p{Han}\p{Hangul}]")
+# Accents, Hebrew and Arabic vowel points, soft hyphens and emoji styles. Other marks spell the word.
+_IGNORED = re.compile("[\u0300-\u036f\u05b0-\u05bc\u064b-\u0652\u00ad\ufe0f]")
+_PLAIN = str.maketrans("øłđı’‐‑", "oldi'--")
+_DIGIT = re.compile(r"\d")
+_ISO_DATE = re.compile(r"(?<![\w/-])([0-9]{4})-(0[1-9]|1[0-2])-([0-9]{2})(?:T|(?![\w-]))")
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    spelling: str
+    term: str
+    is_stop: bool = False
+    is_label: bool = False  # a number or single letter, as in "bay 3" and "plan B"
+    compound: str = ""  # on the last part of "eu-west-1", the whole
+
+
+def fold(text: str) -> str:
+    """The text without its letter case, accents or typographic variants."""
+    if text.isascii():
+        return text.lower()
+    bare = _IGNORED.sub("", unicodedata.normalize("NFKD", text).casefold())
+    return unicodedata.normalize("NFC", bare).translate(_PLAIN)
+
+
+def phrases(words: list[Word]) -> list[str]:
+    """Terms of several words, which tell "bay 3" from "3 crates in bay 5"."""
+    found = [word.compound for word in words if word.compound]
+    for before, word in pairwise(words):
+        if word.is_label and not before.is_stop:
+            found.append(pair(before, word))
+    return found
+
+
+def pair(before: Word, label: Word) -> str:
+    return f"{before.term} {label.term.lstrip('0')}"
+
+
+class Tokeniser:
+    """Remembers what it has cut, so make one for a batch of texts. It is not safe between threads."""
+
+    def __init__(self) -> None:
+        self._stemmer = Stemmer.Stemmer("english", 0)
+        self._known: dict[str, list[Word]] = {}
+
+    def words(self, text: str) -> list[Word]:
+        if _DIGIT.search(text):
+            text = _ISO_DATE.sub(_spell_out, normalise_dates(text))
+        words: list[Word] = []
+        for chunk in text.split():
+            if (cut := self._known.get(chunk)) is None:
+                cut = self._known[chunk] = self._cut(chunk)
+            words += cut
+        return words
+
+    def _cut(self, chunk: str) -> list[Word]:
+        words: list[Word] = []
+        for token in _TOKEN.finditer(fold(chunk)):
+            if token["run"]:
+                words += (Word(piece, piece) for piece in _pieces(token["run"]))
+            else:
+                *parts, last = (_CONTRACTION.sub("", part) for part in _JOINER.split(token[0]))
+                words += map(self._word, parts)
+                words.append(self._word(last, compound="".join([*parts, last]) if parts else ""))
+        return words
+
+    def _word(self, spelling: str, compound: str = "") -> Word:
+        is_stop = spelling in STOP_WORDS
+        term = spelling if is_stop else self._stemmer.stemWord(BASE_FORMS.get(spelling, spelling))
+        is_label = len(spelling) == 1 or bool(_DIGIT.search(spelling))
+        return Word(spelling, term, is_stop, is_label, self._stemmer.stemWord(compound))
+
+
+def _spell_out(date: re.Match[str]) -> str:
+    """As "march 5 2026", so that a query for the month or the year finds it too."""
+    return f"{MONTHS[int(date[2]) - 1]} {int(date[3])} {date[1]} "
+
+
+def _pieces(run: str) -> list[str]:
+    """Overlapping pairs of characters find a word without knowing where words end."""
+    characters = _CHARACTER.findall(run)
+    pairs = [first + second for first, second in pairwise(characters)]
+    return pairs + _MEANINGFUL_ALONE.findall(run) if pairs else characters
