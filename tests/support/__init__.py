@@ -1,0 +1,1 @@
+"""Real servers and Bezial deployments for the tests, the fault harness and the benchmarks."""
