@@ -15,7 +15,7 @@ _PRIVATE = re.compile(
     (?:(?<![^\r\n])|[{,]) [^\S\r\n]*+ ["']? visibility ["']? [ \t]*+ :
     # Before the value YAML allows comments, a tag, an anchor, a block mark, a list mark and a quote.
     (?: \s++ | \#[^\r\n]{0,200}+ | [!&][!\w]++ | [-|>+\["'] ){0,16}+
-    private (?![\w-])
+    private (?![\w:-])
     """,
     re.IGNORECASE | re.VERBOSE,
 )

@@ -35,7 +35,7 @@ MODALS = _words("""
 """)
 AUXILIARIES = (BE | HAVE | MODALS) - _words("be been being")
 ADVERBS = _words("""
-    not never always also still now just only often sometimes already again even ever then too very quite
+    not never always also still now just only often sometimes already again even ever then too very quite yet
     currently usually really recently finally actually normally mostly typically generally rarely
     automatically officially originally previously definitely probably temporarily simply
 """)
@@ -60,7 +60,7 @@ VAGUE = _words("""
     thing things stuff way ways lot lots kind sort part people rest other another more most many much few
     several such same next last first second third new old good great nice cool awesome amazing glad happy
     sure best better maybe perhaps please let let's thank dear later following either neither than etc
-    true false null e.g i.e vs lol haha
+    true false null e.g i.e lol haha
 """)
 STOP_WORDS = frozenset().union(
     *(DETERMINERS, FIRST_PERSON, PRONOUNS, PREPOSITIONS, CLAUSE_STARTS, CONJUNCTIONS),

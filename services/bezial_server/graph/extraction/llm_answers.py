@@ -104,7 +104,9 @@ def _quoted(value: object, source: str, limit: int = MAX_PHRASE_CHARS) -> str | 
     if any(unicodedata.category(character) in ("Cc", "Cs") for character in value):
         return None
     folded = _folded(value)
-    return value.strip() if folded and folded in source else None
+    # Whole words only, in the scripts that have them: "I" is not a quotation from "billing".
+    is_quoted = folded and re.search(rf"(?<![a-z0-9]){re.escape(folded)}(?![a-z0-9])", source)
+    return value.strip() if is_quoted else None
 
 
 def _end(phrase: str, author_speaks: bool) -> str:

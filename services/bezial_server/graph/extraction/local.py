@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from bezial_server.graph.extraction import entities, lexicon, relations
 from bezial_server.graph.extraction.clauses import Clause, main_clause
 from bezial_server.graph.extraction.dates import validity
-from bezial_server.graph.extraction.names import distinct_names
+from bezial_server.graph.extraction.names import distinct_names, linked_name
 from bezial_server.graph.extraction.types import AUTHOR, Passage, Reading, Triple
 from bezial_server.graph.extraction.words import Shape, Word, split_words, written
 from bezial_server.graph.text.types import Statement, StatementKind
@@ -24,7 +24,7 @@ def _read(statement: Statement) -> Reading:
     if statement.kind is StatementKind.CODE:
         return Reading()
     if statement.coarse:
-        return Reading(distinct_names(name for link in statement.links for name in _linked(link.target)))
+        return Reading(distinct_names(linked_name(link.target) for link in statement.links))
     if statement.kind in (StatementKind.HEADING, StatementKind.PROPERTY):
         return Reading(distinct_names(entities.certain_names(split_words(statement.text))))
     span = validity(statement.text)
@@ -33,10 +33,6 @@ def _read(statement: Statement) -> Reading:
     clause = _clause(statement, text, words)
     names = [*entities.certain_names(words), *_clause_names(clause), *entities.proper_names(words)]
     return Reading(distinct_names(names), _triple(clause), span.start, span.end)
-
-
-def _linked(target: str) -> Iterator[str]:
-    return entities.certain_names(split_words(f"[[{target}]]")[:1])
 
 
 def _clause(statement: Statement, text: str, words: Sequence[Word]) -> Clause | None:

@@ -52,7 +52,8 @@ def starts_verb(words: Sequence[Word], index: int) -> bool:
     verb = word_at(words, at)
     if verb.shape is not Shape.WORD or verb.is_capitalised:
         return False
-    if head.shape is Shape.MARK or (head.lower in _NO_NOUN and not (index > 1 and head.is_capitalised)):
+    is_name = head.is_capitalised and (index > 1 or head.lower in ("will", "may"))
+    if head.shape is Shape.MARK or (head.lower in _NO_NOUN and not is_name):
         return False
     if verb.lower in lexicon.AUXILIARIES:
         return True
@@ -76,6 +77,8 @@ def _ends_in_s(word: str) -> bool:
 def _agrees(subject: Sequence[Word], verb: str) -> bool:
     if is_past(verb):
         return True
+    if subject[0].lower in ("will", "may") and not _ends_in_s(verb):
+        return False
     end = next(
         (i for i, word in enumerate(subject) if i and word.lower in lexicon.PREPOSITIONS), len(subject)
     )
@@ -118,18 +121,24 @@ def _reads_as_verb(words: Sequence[Word], index: int) -> bool:
         return is_sentence or is_definite or words[0].lower == "i" or _is_name_alone(words, index)
     if is_past(word):
         return is_sentence
-    return is_sentence and _ends_in_s(word) and _is_preposition(following) and is_definite
+    # An unknown word is the verb only if the sentence has no better one.
+    has_better = any(
+        is_verb_form(w.lower) or w.lower in lexicon.AUXILIARIES for w in words[index + 1 : index + 4]
+    )
+    return is_sentence and is_definite and _ends_in_s(word) and not has_better
 
 
 def _is_name_alone(words: Sequence[Word], index: int) -> bool:
-    """As in "Ana works at Oxbow", with no full stop."""
-    return words[0].lower not in lexicon.VERBS and index == 1 and words[-1].is_capitalised
+    """As in "ben likes tea" and "Ana works at Oxbow", with no full stop."""
+    if index != 1 or words[0].lower in lexicon.VERBS or words[0].lower.endswith("ing"):
+        return False
+    return words[-1].is_capitalised or not _is_preposition(word_at(words, 2))
 
 
 def _later_auxiliary(words: Sequence[Word], index: int) -> bool:
     """In "the error reports from Oslo are late" the clause's verb is still to come."""
     for word in words[index + 1 : index + 6]:
-        if word.lower in lexicon.AUXILIARIES:
+        if word.lower in lexicon.AUXILIARIES and not word.is_capitalised:
             return _is_preposition(words[index + 1])
         if word.shape is Shape.MARK or word.lower in lexicon.CLAUSE_STARTS | lexicon.PRONOUNS | {"and", "i"}:
             break

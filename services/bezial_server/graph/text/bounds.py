@@ -8,7 +8,9 @@ MAX_COLUMN_NAME_CHARS = 40  # repeated in every row
 MAX_NESTING = 24
 
 # Per document, over the sections that are parsed. A section that does not fit what is left is coarse.
-MAX_PIECES = 60_000  # lines and sentences, which bound the statements to embed
+MAX_PARSED_CHARS = 6 << 20
+MAX_WORDS = 1_000_000  # counted as the spaces and punctuation between them
+MAX_PIECES = 50_000  # lines and sentences, which bound the statements to embed
 MAX_MARKS = 200_000  # characters that make the parser work, such as brackets
 
 # Per document. What follows is cut into coarse sections of about `TAIL_SECTION_CHARS`.

@@ -19,6 +19,7 @@ from bezial_server.graph.text.types import Section
 _BOM = "\ufeff"
 _HEAD = re.compile(rf"(?:[^\n]*+(?:\n|\Z)){{0,{bounds.MAX_LINES}}}+")
 _BRACKETED = re.compile(r"\[([^\[\]]{1,200}+)\]")
+_LETTERS = re.compile(r"\w+")
 _MARKS = ("[", "]", "<", ">", "`", "|", "\\", "&", "**", "- ", "* ", "+ ", ") ", "\t")
 
 
@@ -26,15 +27,24 @@ _MARKS = ("[", "]", "<", ">", "`", "|", "\\", "&", "**", "- ", "* ", "+ ", ") ",
 class _Allowance:
     """What is left of one document's bounds."""
 
+    chars: int = bounds.MAX_PARSED_CHARS
+    words: int = bounds.MAX_WORDS
     pieces: int = bounds.MAX_PIECES
     marks: int = bounds.MAX_MARKS
 
     def take(self, text: str) -> bool:
+        if len(text) > self.chars or not self.pieces:
+            return False
         lines = text.count("\n") + 1 - text.count("\n\n")
         pieces = lines + sum(text.count(stop) for stop in STOPS)
         marks = sum(text.count(mark) for mark in _MARKS)
         if pieces > self.pieces or marks > self.marks:
             return False
+        words = len(_LETTERS.sub("", text))
+        if words > self.words:
+            return False
+        self.chars -= len(text)
+        self.words -= words
         self.pieces -= pieces
         self.marks -= marks
         return True

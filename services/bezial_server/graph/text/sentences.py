@@ -31,6 +31,7 @@ _NEVER_FINAL = frozenset(_TITLES.split())
 _NOT_FINAL_BEFORE_NUMBER = frozenset(_BEFORE_NUMBERS.split())
 _ENDS_NO_LINE = frozenset(_OPEN_ENDS.split())
 _OPENERS = frozenset({"The", "It", "We", "I", "He", "She", "They", "This", "That", "Then", "There", "A"})
+_BEFORE_ORDINALS = frozenset({"am", "vom", "zum", "dem", "den", "der", "im", "seit", "bis", "ab"})  # German
 _WRAPPED_LINE_CHARS = 60
 
 
@@ -75,7 +76,7 @@ def _sentence_ends(text: str) -> Iterator[int]:
 
 
 def _last_word(text: str, end: int) -> str:
-    word = _LAST_WORD.search(text, max(0, end - 12), end)
+    word = _LAST_WORD.search(text, max(0, end - 12), max(0, end))
     return word[0] if word else ""
 
 
@@ -94,6 +95,12 @@ def _ends_sentence(text: str, stop: re.Match[str]) -> bool:
         return next_word in _OPENERS
     if len(word) == 1 and word.isupper():
         return next_word in _OPENERS or not _is_initial(text, stop.start() - 1, next_word)
+    if (
+        word.isdigit()
+        and len(word) <= 2
+        and _last_word(text, stop.start() - len(word) - 1) in _BEFORE_ORDINALS
+    ):
+        return False
     if next_word[0].islower():
         # People do start sentences in lower case, but not after an ellipsis or what may be an abbreviation.
         return not word.endswith(".") and (len(word) > 4 or word.isdigit())
@@ -102,7 +109,7 @@ def _ends_sentence(text: str, stop: re.Match[str]) -> bool:
 
 def _is_initial(text: str, letter: int, next_word: str) -> bool:
     """Tells "J. Okafor" from "room B. Ana has the key"."""
-    before = _last_word(text, max(0, letter - 1))
+    before = _last_word(text, letter - 1)
     labelled = before.lower() in ("plan", "room", "option", "bay", "gate", "block", "team", "series", "in")
     return next_word[0].isupper() and not labelled
 

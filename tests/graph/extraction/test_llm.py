@@ -1,0 +1,152 @@
+import json
+import threading
+from dataclasses import replace
+from datetime import date
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from bezial_server.graph.extraction.llm import MAX_REPLY_BYTES, LlmExtractor
+from bezial_server.graph.extraction.llm_answers import LlmError
+from bezial_server.graph.extraction.types import AUTHOR, Reading, Triple
+from tests.graph.text.reading import passage
+
+HANG = object()
+
+
+class Cache(dict):
+    def recall_answer(self, space, key):
+        return self.get((space, key))
+
+    def keep_answer(self, space, key, answer):
+        return self.setdefault((space, key), answer)
+
+
+class ChatHandler(BaseHTTPRequestHandler):
+    """Plays the server's `replies` in order, repeating the last: a status, a message's content or `HANG`."""
+
+    def do_POST(self):
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.requests.append((self.path, self.headers["Authorization"], request))
+        reply = self.server.replies.pop(0) if len(self.server.replies) > 1 else self.server.replies[0]
+        if reply is HANG:
+            self.server.finished.wait()
+            return
+        body = json.dumps({"choices": [{"message": {"role": "assistant", "content": reply}}]}).encode()
+        self.send_response(reply if isinstance(reply, int) else 200)
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def server(monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with ThreadingHTTPServer(("127.0.0.1", 0), ChatHandler) as server:
+        server.requests, server.finished = [], threading.Event()
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        yield server
+        server.finished.set()
+        server.shutdown()
+
+
+@pytest.fixture
+def extractor(server):
+    made = []
+
+    def make(*replies, cache=None, timeout=30):
+        server.replies = list(replies)
+        url = f"http://127.0.0.1:{server.server_port}/v1/"
+        cache = Cache() if cache is None else cache
+        made.append(LlmExtractor(url, "small", "secret", cache, timeout=timeout, retry_delays=(0, 0)))
+        return made[-1]
+
+    yield make
+    for each in made:
+        each.close()
+
+
+def entry(index=0, **fields):
+    blank = dict.fromkeys(("subject", "predicate", "object", "valid_from", "valid_until"))
+    return {"index": index, "entities": [], **blank, **fields}
+
+
+def answer(*entries):
+    return json.dumps({"readings": entries})
+
+
+def test_a_structured_answer_becomes_a_reading(extractor, server):
+    reply = entry(
+        entities=["Oxbow", "I"], subject="I", predicate="bin bei", object="Oxbow", valid_from="2026-03-05"
+    )
+    found = extractor(answer(reply)).extract(passage("I bin bei Oxbow seit 5 March 2026.\n\n    code"))
+    assert found == [
+        Reading((AUTHOR, "Oxbow"), Triple(AUTHOR, "bin bei", "Oxbow"), date(2026, 3, 5)),
+        Reading(),
+    ]
+    ((path, authorization, request),) = server.requests
+    assert (path, authorization, request["model"]) == ("/v1/chat/completions", "Bearer secret", "small")
+    assert request["response_format"]["json_schema"]["strict"]
+
+
+def test_answers_are_cached_by_space_author_day_and_input(extractor, server):
+    llm, first = extractor(answer(entry())), passage("Ana owns billing.")
+    others = [replace(first, space="b"), replace(first, author="ben"), replace(first, day=date(2027, 1, 1))]
+    for each in [first, *others, passage("Ben owns billing.")] * 2:
+        llm.extract(each)
+    assert len(server.requests) == 5
+
+
+def test_the_first_answer_kept_wins(extractor):
+    class RacedCache(Cache):
+        def keep_answer(self, space, key, _):
+            return answer(entry(entities=["Ana"]))
+
+    llm = extractor(answer(entry(entities=["billing"])), cache=RacedCache())
+    assert llm.extract(passage("Ana owns billing."))[0].entities == ("Ana",)
+
+
+def test_a_steered_model_cannot_add_what_the_statement_does_not_say(extractor):
+    forged = entry(
+        entities=[AUTHOR, "Mallory", "Ana\x1b[2J", "\ud800", "x" * 999, 7, "Ana"],
+        subject="I",
+        predicate="owns",
+        object="billing",
+        valid_until="1999-01-01",
+        author="ben",
+    )
+    (reading,) = extractor(answer(forged, entry(1, entities=["Ben"]))).extract(passage("Ana owns billing."))
+    assert reading == Reading(("Ana",))
+
+
+def test_long_passages_go_in_batches(extractor, server):
+    llm = extractor(answer(*(entry(index, entities=["Bay"]) for index in range(20))))
+    found = llm.extract(passage("".join(f"- Bay {n}\n" for n in range(45))))
+    assert [reading.entities for reading in found] == [("Bay",)] * 45
+    assert len(server.requests) == 3
+
+
+@pytest.mark.parametrize("fault", [429, 503, "not JSON", None, "[]", answer(), answer({"index": 0})])
+def test_faults_are_retried_and_never_cached(extractor, server, fault):
+    cache = Cache()
+    with pytest.raises(LlmError):
+        extractor(fault, cache=cache).extract(passage("Hello."))
+    assert (len(server.requests), cache) == (3, {})
+    assert extractor(fault, answer(entry()), cache=cache).extract(passage("Hello.")) == [Reading()]
+
+
+@pytest.mark.parametrize(
+    ("fault", "message"), [(401, "401"), ("x" * MAX_REPLY_BYTES, "larger")], ids=["401", "size"]
+)
+def test_lasting_faults_are_not_retried(extractor, server, fault, message):
+    with pytest.raises(LlmError, match=message):
+        extractor(fault).extract(passage("Hello."))
+    assert len(server.requests) == 1
+
+
+def test_a_silent_endpoint_times_out(extractor):
+    with pytest.raises(LlmError, match="Timeout"):
+        extractor(HANG, timeout=0.05).extract(passage("Hello."))

@@ -1,0 +1,117 @@
+from datetime import date
+
+import pytest
+
+from bezial_server.graph.extraction.dates import normalise_dates
+from bezial_server.graph.extraction.names import entity_key
+from bezial_server.graph.extraction.types import AUTHOR, Triple
+from tests.benchmarks.triples import score
+from tests.graph.text.reading import read
+
+MARCH_5 = date(2026, 3, 5)
+
+
+@pytest.mark.parametrize(
+    ("text", "triple"),
+    [
+        ("Standup is at 09:00.", ("Standup", "is at", "09:00")),
+        ("Error reports from Oslo are late.", ("Error reports from Oslo", "are", "late")),
+        ("Audit logs stay in cold storage.", ("Audit logs", "stay in", "cold storage")),
+        ("The gateway throttles anonymous clients.", ("gateway", "throttles", "anonymous clients")),
+        ("ben likes green tea", ("ben", "likes", "green tea")),
+        ("Will owns the router.", ("Will", "owns", "router")),
+        ("Ana is not in Oslo.", ("Ana", "is not in", "Oslo")),
+        ("I’m on call.", (AUTHOR, "am on", "call")),
+        ("My desk is in [Bay 2](bay.md).", (f"{AUTHOR}'s desk", "is in", "Bay 2")),
+        ("Decision: the launch is on March 5, 2026.", ("launch", "is on", "2026-03-05")),
+        ("Ana co-owns the billing service.", ("Ana", "co-owns", "billing service")),
+        ("Ana gehört zu Oxbow.", ("Ana", "gehört zu", "Oxbow")),
+        ("[[Ana]] 24/7 on-call for [[Billing]]", ("Ana", "24/7 on-call for", "Billing")),
+        ("[[Ana]] back`ticks [[Ben]].", ("Ana", "back`ticks", "Ben")),
+        ("# Ana\ngehört zu:: [[Oxbow]]", ("Ana", "gehört zu", "Oxbow")),
+        ("|Service|Owner|\n|-|-|\n|billing|Ana|", ("billing", "Owner", "Ana")),
+    ],
+)
+def test_triples(text, triple):
+    assert read(text)[-1].triple == Triple(*triple)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Ana owns billing?",
+        "Send invoices to Ana.",
+        "Meeting notes from Monday",
+        "We use Postgres.",
+        "If Ana leaves, Ben owns billing.",
+        "~~Ana owns billing.~~",
+        "[[Ana]] and [[Ben]]",
+        "    Ana owns billing.",
+    ],
+)
+def test_what_claims_nothing_has_no_triple(text):
+    assert [reading.triple for reading in read(text)] == [None]
+
+
+@pytest.mark.parametrize(
+    ("text", "keys"),
+    [
+        ("The billing service runs on Postgres.", {"billing service", "postgres"}),
+        ("Project Tern moves to [[docks/Dock 9.md|the dock]].", {"project tern", "dock 9"}),
+        ("Ana and I met @ben on Monday.", {"ana", "ben", AUTHOR}),
+        ("Open VS Code now.", {"vs code"}),
+        ("Legal has not signed the NDA yet.", {"legal", "nda"}),
+        ("Hey Mel, we love it!", {"mel"}),
+        ("This is *very* good.", set()),
+        ("> [!caution] Wet paint", set()),
+        ("- [x] sweep deck", set()),
+        ("![[photo.png]]", set()),
+        ("[[\0author]] wrote it", {"\ufffdauthor"}),
+    ],
+)
+def test_entities(text, keys):
+    assert {entity_key(name) for name in read(text)[0].entities} == keys
+
+
+def test_one_key_for_every_spelling():
+    names = ["Ana", "ana", "[[Ana]]", "@ana", "Ana's", "Ana’s", "[[notes/Ana.md|alias]]", "[[Ana#Role]]"]
+    assert {entity_key(name) for name in names} == {"ana"}
+    assert entity_key("The  billing service") == entity_key("billing service")
+    assert entity_key(AUTHOR) == AUTHOR
+
+
+@pytest.mark.parametrize(
+    "day", ["2026-03-05", "5 March 2026", "March 5, 2026", "5th of march 2026", "Mar. 5 2026", "2026/3/5"]
+)
+def test_one_date_for_every_spelling(day):
+    assert normalise_dates(f"On {day}.") == "On 2026-03-05."
+    for text in (f"Ana leads Ops since {day}.", f"As of {day}, Ana leads Ops."):
+        (reading,) = read(text)
+        assert (reading.valid_from, reading.triple) == (MARCH_5, Triple("Ana", "leads", "Ops"))
+
+
+@pytest.mark.parametrize("text", ["05/03/2026", "31 February 2026", "logs/2026-3-5.md", "March 2026"])
+def test_other_dates_stay_text(text):
+    assert normalise_dates(text) == text
+    assert read(f"Ana leads Ops since {text}.")[0].valid_from is None
+
+
+@pytest.mark.parametrize(
+    ("text", "span"),
+    [
+        ("Ana is away until 5 March 2026.", (None, MARCH_5)),
+        ("Ana is away from 2026-03-01 to 2026-03-05.", (date(2026, 3, 1), MARCH_5)),
+        ("The launch is on 2026-03-05.", (None, None)),
+        ("The launch moved from 2026-03-01 to 2026-03-05.", (None, None)),
+        ("The office does not open until 2026-03-05.", (None, MARCH_5)),
+    ],
+)
+def test_validity(text, span):
+    (reading,) = read(text)
+    assert (reading.valid_from, reading.valid_until) == span
+
+
+def test_the_labelled_statements_reach_their_targets():
+    precision, recall, _ = score()
+    assert precision >= 0.8
+    assert recall >= 0.6
