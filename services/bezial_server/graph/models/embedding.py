@@ -3,9 +3,11 @@
 import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bezial_server.graph.models.catalogue import EMBEDDING
 from bezial_server.graph.models.encoder import Encoder, load_encoder
@@ -15,6 +17,18 @@ from bezial_server.graph.models.types import Embedder, Vector
 _LENGTH = 400
 # One core is left for queries.
 _BULK_THREADS = min(max((os.cpu_count() or 1) - 1, 1), 8)
+
+_COMMON_SHARE = 0.6
+_UNRELATED_QUERIES = (
+    "What happened?",
+    "Who said so?",
+    "Where did she put it?",
+    "When was that decided?",
+    "How does it work?",
+    "project status",
+    "river",
+    "price of a ticket",
+)
 
 
 def load_embedder(folder: Path | None = None) -> Embedder:
@@ -29,16 +43,29 @@ class _E5:
         self._encoder = encoder
 
     def embed_passages(self, texts: Sequence[str]) -> list[Vector]:
-        passages = [f"passage: {text}" for text in texts]
-        if min(len(passages), _BULK_THREADS) <= 1:
-            return [self._embed(passage) for passage in passages]
+        if min(len(texts), _BULK_THREADS) <= 1:
+            return [self._embed_passage(text) for text in texts]
         with ThreadPoolExecutor(_BULK_THREADS, "embed") as pool:
-            return list(pool.map(self._embed, passages))
+            return list(pool.map(self._embed_passage, texts))
 
     def embed_query(self, text: str) -> Vector:
-        return self._embed(f"query: {text}")
+        """Most of what all queries share is taken out, or vague notes ("TODO") would be near every one."""
+        return _quantised(self._query(text) - _COMMON_SHARE * self._common_to_queries)
 
-    def _embed(self, text: str) -> Vector:
-        mean = self._encoder.run(text)
-        scaled = np.rint(mean * (_LENGTH / np.linalg.norm(mean)))
-        return np.asarray(scaled.clip(-127, 127), dtype=np.int8)
+    def _embed_passage(self, text: str) -> Vector:
+        return _quantised(self._encoder.run(f"passage: {text}"))
+
+    def _query(self, text: str) -> NDArray[np.float32]:
+        return _unit(self._encoder.run(f"query: {text}"))
+
+    @cached_property
+    def _common_to_queries(self) -> NDArray[np.float32]:
+        return _unit(np.sum([self._query(text) for text in _UNRELATED_QUERIES], axis=0))
+
+
+def _unit(vector: NDArray[np.float32]) -> NDArray[np.float32]:
+    return np.asarray(vector / np.sqrt(np.square(vector).sum()), dtype=np.float32)
+
+
+def _quantised(vector: NDArray[np.float32]) -> Vector:
+    return np.asarray(np.rint(_unit(vector) * _LENGTH).clip(-127, 127), dtype=np.int8)

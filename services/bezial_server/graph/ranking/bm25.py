@@ -19,7 +19,7 @@ def by_day(terms: list[Integers], scope: Scope, config: RankingConfig) -> Floats
 
 
 def by_note(terms: list[Integers], scope: Scope, config: RankingConfig) -> Floats:
-    """A score for each slot. A note gets a share of its neighbours' words, as a reply does of a question's."""
+    """A score for each slot. A note gets a share of its neighbours' words, which a reply may not repeat."""
     slots = [scope.slots.take(positions) for positions in terms]
     return _bm25(slots, scope.note_lengths, scope.note_count, scope, config, config.word_reach)
 

@@ -50,17 +50,17 @@ class RankingConfig:
 
 
 DEFAULT = RankingConfig(
-    fact_words=0.1,
-    nearby_words=0.25,
+    fact_words=0.15,
+    nearby_words=0.27,
     day_words=0.4,
     word_reach=((1, 0.6), (2, 0.3), (-1, 0.3), (-2, 0.2)),
-    fact_meaning=18.0,
-    note_meaning=17.0,
-    nearby_meaning=4.0,
-    answers_question=15.0,
-    least_cosine=0.74,
-    involves_author=1.5,
-    involves_first_author=1.3,
+    fact_meaning=13.0,
+    note_meaning=12.0,
+    nearby_meaning=2.5,
+    answers_question=10.0,
+    least_cosine=-1.0,
+    involves_author=1.2,
+    involves_first_author=1.1,
     about_author=0.6,
     in_period=3.8,
     after_period=1.0,
@@ -71,5 +71,5 @@ DEFAULT = RankingConfig(
     exact_matches=3,
 )
 
-# The baseline for benchmarks: each fact's own words and its author's name. It ignores vectors.
-BM25_ALONE = RankingConfig(length_discount=0.1, fact_words=1.0)
+# The baseline for benchmarks: the words of a fact's own note and its author's name. It ignores vectors.
+BM25_ALONE = RankingConfig(length_discount=0.1, nearby_words=1.0, fact_words=0.01)

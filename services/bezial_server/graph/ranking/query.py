@@ -31,7 +31,7 @@ class NamedAuthor:
 @dataclass(frozen=True, slots=True)
 class Matches:
     terms: list[Integers]  # for each term, ascending positions, repeated as often as the term is
-    holds_every_word: Mask
+    exact: Mask
     authors: list[NamedAuthor]  # in the query's order
     period: Period | None
     mentions_period: Mask
@@ -57,11 +57,12 @@ class _Matcher:
         in_names = {spelling for name in authors for spelling in name.split()}
         plain = self._find([word.term for word in telling if word.spelling not in in_names])
         joined = self._find(phrases(words))
-        entities = self._find([Mark.ENTITY + name for name in names if name not in authors])
+        entities = self._find([Mark.ENTITY + name for name in names if " " in name and name not in authors])
         period = named_period(words)
+        has_number = any(map(str.isdecimal, query))
         return Matches(
             terms=sorted(filter(len, plain + joined + entities), key=len)[:_MOST_TERMS],
-            holds_every_word=self._holding_every_word(plain, joined),
+            exact=self._exact(plain, joined, has_number and period is None),
             authors=[self._author(name) for name in authors],
             period=period,
             mentions_period=self._mentioning(period.spelling if period else ""),
@@ -75,22 +76,24 @@ class _Matcher:
         return [name for name in known if not any(other.startswith(f"{name} ") for other in known)]
 
     def _author(self, name: str) -> NamedAuthor:
-        marks = [Mark.AUTHOR + name, Mark.ENTITY + name, Mark.ADDRESSEE + name, Mark.FIRST_PERSON.value]
-        wrote, linked, addressed, first_person = map(self._scope.mask, self._find(marks))
-        mentioned = linked | self._mentioning(name)
+        marks = [Mark.AUTHOR + name, Mark.ADDRESSEE + name, Mark.FIRST_PERSON.value]
+        wrote, addressed, first_person = map(self._scope.mask, self._find(marks))
+        mentioned = self._mentioning(name)
         return NamedAuthor(wrote, (mentioned & ~addressed) | (wrote & first_person), mentioned)
 
     def _mentioning(self, text: str) -> Mask:
         words = self._tokeniser.words(text)
         return self._holding_all(self._find([word.term for word in words] + phrases(words)))
 
-    def _holding_every_word(self, plain: list[Integers], joined: list[Integers]) -> Mask:
-        """If some of the facts also hold the words as they are joined, as in "bay 3", only those."""
-        loosely = self._holding_all(plain)
-        if not loosely.any():
-            return loosely
-        closely = loosely & self._holding_all(list(filter(len, joined)))
-        return closely if closely.any() else loosely
+    def _exact(self, plain: list[Integers], joined: list[Integers], has_identifier: bool) -> Mask:
+        """The facts that hold the query's words, best of all as they are joined, as in "bay 3"."""
+        # Words that no fact holds are overlooked, unless they are most of the query.
+        known = list(filter(len, plain))
+        with_words = self._holding_all(known if 2 * len(known) >= len(plain) else [])
+        with_phrases = self._holding_all(list(filter(len, joined)))
+        if (with_both := with_words & with_phrases).any():
+            return with_both
+        return with_phrases if has_identifier and with_phrases.any() else with_words
 
     def _holding_all(self, terms: list[Integers]) -> Mask:
         if not terms or not all(map(len, terms)):

@@ -9,7 +9,7 @@ from bezial_server.graph.ranking.english import FIRST_PERSON, TIME_WORDS
 from bezial_server.graph.ranking.terms import Tokeniser, Word, fold, phrases
 
 # "Thanks, Ana!" and "Hi Ana, ..." speak to Ana and say nothing of her.
-_ADDRESSED = re.compile(r"(?:^|, |\b(?:hey|hi|hello|thanks) )(\w+)(?=[,!?]|\.?$)")
+_ADDRESSED = re.compile(r"(?:^|, |\b(?:hey|hi|hello|thanks|bye|yes|yeah|wow|ok) )(\w+)(?=[,!?]|\.?$)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +47,10 @@ def analyse(row: Row, tokeniser: Tokeniser) -> Analysis:
     words = own + context
     terms = [word.term for word in words] + phrases(own) + phrases(context)
     terms += [Mark.AUTHOR + name for name in _author_names(row.author, tokeniser)]
-    terms += [Mark.ENTITY + name_of(tokeniser.words(key)) for key in row.entities]
+    entities = [tokeniser.words(key) for key in row.entities]
+    # A link's label may not spell out its target.
+    terms += {word.term for entity in entities for word in entity}.difference(terms)
+    terms += [Mark.ENTITY + name_of(entity) for entity in entities if len(entity) > 1]
     terms += [Mark.ADDRESSEE + name for name in _ADDRESSED.findall(fold(row.text))]
     spellings = {word.spelling for word in words}
     if not FIRST_PERSON.isdisjoint(spellings):

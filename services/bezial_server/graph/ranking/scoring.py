@@ -84,8 +84,9 @@ def _add_surrounding_meaning(notes: Floats, meaning: Floats, scope: Scope, confi
 
 def _lift_exact_matches(scores: Floats, matches: Matches, config: RankingConfig) -> None:
     """No amount of context puts a neighbour ahead of the fact that holds a rare word or an identifier."""
-    exact = matches.holds_every_word
+    exact = matches.exact
     if matches.authors:
-        exact = exact & (matches.authors[0].wrote | matches.authors[0].is_subject)
+        theirs = exact & (matches.authors[0].wrote | matches.authors[0].is_subject)
+        exact = theirs if theirs.any() else exact
     if 0 < np.count_nonzero(exact) <= config.exact_matches and not exact.all():
         scores[exact] += max(scores[~exact].max() - scores[exact].min() + 1, 0)
