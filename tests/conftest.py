@@ -5,6 +5,8 @@ from collections import Counter
 import pytest
 
 from tests.support import backends, needs
+from tests.support.deployment import KINDS, Deployment, Embedded, Production
+from tests.support.team import Team, unique_space
 
 
 @pytest.fixture(scope="session")
@@ -23,6 +25,44 @@ def s3_server():
 def neo4j_server():
     with needs.installed_tools(), backends.neo4j() as server:
         yield server
+
+
+@pytest.fixture(scope="session")
+def embedded():
+    with Embedded() as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def production(postgres_server, s3_server, neo4j_server):
+    with Production(postgres_server, s3_server, neo4j_server, gateways=2) as running:
+        yield running
+
+
+@pytest.fixture(scope="session", params=KINDS)
+def deployment(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def space():
+    """An id that no space has yet."""
+    return unique_space()
+
+
+@pytest.fixture
+def team(deployment):
+    return Team.create(deployment)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.failed:
+        fixtures = getattr(item, "funcargs", {}).values()
+        for running in {fixture for fixture in fixtures if isinstance(fixture, Deployment)}:
+            report.sections.append((f"logs of the {running.kind} deployment", running.logs()))
+    return report
 
 
 def pytest_terminal_summary(terminalreporter):

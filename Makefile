@@ -1,0 +1,60 @@
+# docs/testing.md describes these targets. `make test` needs only uv.
+
+RUN ?= uv run --locked
+ARGS ?=
+DEPLOYMENT ?= embedded
+
+# `make tools` installs here.
+export PATH := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/bezial-tools/conda/bin:$(PATH)
+
+# $(call generate,FOLDER)
+generate = $(RUN) python -m grpc_tools.protoc -I protos --python_out=$(1) --grpc_python_out=$(1) \
+	--mypy_out=quiet:$(1) --mypy_grpc_out=quiet:$(1) protos/bezial/v1/*.proto
+
+.PHONY: test lint stubs check-stubs tools dev demo quality faults twin fuzz bench
+
+test:
+	$(RUN) pytest $(ARGS)
+
+lint: check-stubs
+	$(RUN) ruff check .
+	$(RUN) ruff format --check .
+	$(RUN) mypy
+	@command -v buf >/dev/null || { echo "buf is not installed: run \`make tools\`" >&2; exit 1; }
+	cd protos && buf lint
+
+stubs:
+	$(call generate,clients/python)
+
+check-stubs:
+	@fresh=$$(mktemp -d) && trap 'rm -r "$$fresh"' EXIT && $(call generate,$$fresh) && \
+	diff -rq -x __init__.py -x __pycache__ "$$fresh/bezial/v1" clients/python/bezial/v1 || \
+	{ echo "The committed stubs differ from the protos: run \`make stubs\`" >&2; exit 1; }
+
+tools:
+	$(RUN) python -m tests.support.tools
+
+dev:
+	@$(RUN) python -m tests.support.dev
+
+demo:
+	@$(RUN) bezial demo
+
+quality:
+	$(if $(DATA),,$(error Give the folder that holds the data sets: make quality DATA=FOLDER))
+	$(RUN) python -m tests.benchmarks.locomo --deployment $(DEPLOYMENT) "$(DATA)/locomo"
+	$(RUN) python -m tests.benchmarks.conflicts --deployment $(DEPLOYMENT) \
+		"$(DATA)/conflict-pairs.jsonl" tests/benchmarks/data/conflict-pairs-held-out.jsonl
+	$(RUN) python -m tests.benchmarks.foam --deployment $(DEPLOYMENT) "$(DATA)/foam-docs"
+
+faults:
+	$(RUN) python -m tests.faults $(ARGS)
+
+twin:
+	$(RUN) python -m tests.twin $(ARGS)
+
+fuzz:
+	$(RUN) python -m tests.fuzz.markdown $(ARGS)
+
+bench:
+	$(RUN) python -m tests.benchmarks.speed $(ARGS)
