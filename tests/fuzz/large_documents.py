@@ -47,9 +47,7 @@ def main():
         seconds = time.process_time() - started
         baseline = baseline or seconds
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10
-        print(
-            f"{name:17}{count:7} statements {seconds:5.1f} s {seconds / baseline:4.1f}x prose, peak {peak} MiB"
-        )
+        print(f"{name:17}{count:7} statements {seconds:5.1f} s {seconds / baseline:4.1f}x, peak {peak} MiB")
 
 
 if __name__ == "__main__":

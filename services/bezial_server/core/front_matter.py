@@ -7,14 +7,14 @@ patterns that never backtrack are linear whatever the aliases or nesting.
 import re
 
 _OPENING = re.compile(r"[\ufeff\s]*+---[ \t]*+(?:\r\n?|\n)")
-_CLOSING = re.compile(r"(?<![^\r\n])(?:---|\.\.\.)[ \t]*+(?![^\r\n])")
-_FIRST_PARAGRAPH = re.compile(r"\s*+(?:[^\r\n]++(?:\r\n?|\n)?+[ \t]*+)*+")
-_STARTS_WITH_KEY = re.compile(r"""(?:\s*+#[^\n]*+)*+\s*+["']?\w[^:\n]{0,80}+:(?:\s|\Z)""")
+_CLOSING = re.compile(r"[\r\n](?:---|\.\.\.)[ \t]*+(?![^\r\n])")
+_PARAGRAPH_END = re.compile(r"\S[ \t]*+(?>\r\n?|\n)[ \t]*+[\r\n]")
+_STARTS_WITH_KEY = re.compile(r"""(?>(?:\s*+#[^\n]*+){0,50})\s*+["']?\w[^:\n]{0,80}+:(?:\s|\Z)""")
 _PRIVATE = re.compile(
     r"""
-    (?:(?<![^\r\n])|[{,]) [^\S\r\n]*+ ["']? visibility ["']? [ \t]*+ :
+    [\r\n{,] [^\S\r\n]*+ ["']? visibility ["']? [ \t]*+ :
     # Before the value YAML allows comments, a tag, an anchor, a block mark, a list mark and a quote.
-    (?: \s++ | \#[^\r\n]{0,200}+ | [!&][!\w]++ | [-|>+\["'] ){0,16}+
+    (?> (?: \s++ | \#[^\r\n]{0,200}+ | [!&][!\w]++ | [-|>+\["'] ){0,16} )
     private (?![\w:-])
     """,
     re.IGNORECASE | re.VERBOSE,
@@ -26,8 +26,10 @@ def declares_private(text: str) -> bool:
     opening = _OPENING.match(text)
     if not opening:
         return False
-    end = _CLOSING.search(text, opening.end()) or _FIRST_PARAGRAPH.match(text, opening.end())
-    return _PRIVATE.search(text, opening.end(), end.end() if end else len(text)) is not None
+    start = opening.end() - 1  # at the line break, with which the patterns begin
+    end = _CLOSING.search(text, start) or _PARAGRAPH_END.search(text, start)
+    block = text[start : end.end() if end else len(text)]
+    return "private" in block.lower() and _PRIVATE.search(block) is not None
 
 
 def front_matter_end(text: str) -> int:

@@ -95,9 +95,9 @@ NOUN_VERBS = _words("""
 """)
 VERBS = PLAIN_VERBS | NOUN_VERBS
 IRREGULAR_PAST = _words("""
-    ate became began bought broke brought built came chose cut drank drove fed fell felt flew forgot found gave
-    got grew heard held hit kept knew led left lost made meant met oversaw paid put ran read said sang sat
-    saw sent set sold spent spoke stood taught thought told took understood went won wore wrote
+    ate became began bought broke brought built came chose cut drank drove fed fell felt flew forgot found
+    gave got grew heard held hit kept knew led left lost made meant met oversaw paid put ran read said
+    sang sat saw sent set sold spent spoke stood taught thought told took understood went won wore wrote
 """)
 IRREGULAR_PARTICIPLES = IRREGULAR_PAST | _words(
     "become begun broken chosen done driven eaten given gone grown known run seen shown spoken taken written"

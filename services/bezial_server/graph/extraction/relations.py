@@ -9,11 +9,12 @@ from bezial_server.graph.extraction.words import Shape, Word, split_words
 from bezial_server.graph.text.tables import CELL_SEPARATOR
 
 _LINK = r"\[\[[^\[\]]++\]\]"
-_NAME = r"[A-ZÀ-Þ]\w*+(?: [A-ZÀ-Þ0-9]\w*+){0,2}+"
+_NAME = r"[A-ZÀ-Þ]\w*+(?: [A-ZÀ-Þ0-9]\w*+){0,2}"
 _BETWEEN_LINKS = re.compile(rf"({_LINK})\s*+([^\[\],;]{{1,60}}+)({_LINK})[.!。]?")
-_BETWEEN_NAMES = re.compile(rf"({_LINK}|{_NAME})((?: [^\sA-ZÀ-Þ\[\],;:.]++){{1,3}}+) ({_LINK}|{_NAME})[.!]?")
+_BETWEEN_NAMES = re.compile(rf"({_LINK}|{_NAME})((?: [^\sA-ZÀ-Þ\[\],;:.]++){{1,3}}) ({_LINK}|{_NAME})[.!]?")
 _UNUSUAL = re.compile(r"[^\W\x00-\x7f]|[a-z][-`][a-z]")
 _INLINE_FIELD = re.compile(rf"(?:({_LINK})\s*+)?([^:\[\]]{{1,60}}+):: ++(.+)")
+_NEVER_A_LABEL = lexicon.STOP_WORDS | lexicon.LABELS | lexicon.PLAIN_VERBS
 _MAX_PREDICATE_WORDS = 5
 _MAX_VALUE_WORDS = 4
 _IS = (Word("is", "is", Shape.WORD, spaced=True),)
@@ -53,7 +54,7 @@ def labelled_value(label: Sequence[Word], value: Sequence[Word]) -> Clause | Non
     value = _without_stop(value)
     if not 0 < len(value) <= _MAX_VALUE_WORDS or not (value[0].is_capitalised or not value[0].lower):
         return None
-    if label[0].lower in lexicon.STOP_WORDS | lexicon.LABELS | lexicon.PLAIN_VERBS:
+    if label[0].lower in _NEVER_A_LABEL or (len(label) > 2 and label[0].lower in lexicon.VERBS):
         return None
     if value[0].lower in lexicon.STOP_WORDS | lexicon.VERBS or any(w.shape is Shape.MARK for w in value):
         return None

@@ -14,7 +14,7 @@ DEFINITION = re.compile(
 # A heading indented further may belong to a list item, which must stay in one section.
 _ATX = re.compile(r" ?#{1,6}(?:[ \t]|$)")
 _UNDERLINE = re.compile(r" {0,3}(?:=++|-++)[ \t]*+$")
-_RULE = re.compile(r" {0,3}([-*_])(?:[ \t]*+\1){2,}+[ \t]*+$")
+_RULE = re.compile(r" {0,3}(?:- *+- *+-[- ]*+|\* *+\* *+\*[* ]*+|_ *+_ *+_[_ ]*+)\s*+$")
 _FENCE = re.compile(r"( {0,3}(?:(?:[-*+]|\d{1,9}[.)]) {1,4})?)(`{3,}+(?!.*`)|~{3,}+)")
 _RAW_HTML = re.compile(r" {0,3}<(?:!--|(pre|script|style|textarea)(?![^\s>]))", re.IGNORECASE)
 _NOT_A_PARAGRAPH = re.compile(r" {0,3}(?:[>|<]|(?:[-*+]|\d{1,9}[.)])(?:[ \t]|$))")

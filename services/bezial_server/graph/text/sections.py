@@ -17,7 +17,7 @@ from bezial_server.graph.text.sentences import STOPS, cut
 from bezial_server.graph.text.types import Section
 
 _BOM = "\ufeff"
-_HEAD = re.compile(rf"(?:[^\n]*+(?:\n|\Z)){{0,{bounds.MAX_LINES}}}+")
+_HEAD = re.compile(rf"(?:[^\n]*+\n){{{bounds.MAX_LINES}}}")
 _BRACKETED = re.compile(r"\[([^\[\]]{1,200}+)\]")
 _LETTERS = re.compile(r"\w+")
 _MARKS = ("[", "]", "<", ">", "`", "|", "\\", "&", "**", "- ", "* ", "+ ", ") ", "\t")
@@ -52,8 +52,8 @@ class _Allowance:
 
 def split_sections(document: str) -> list[Section]:
     text = document.removeprefix(_BOM).replace("\r\n", "\n").replace("\r", "\n")
-    head = _HEAD.match(text)
-    head_end = head.end() if head else 0
+    head = _HEAD.match(text) if text.count("\n") >= bounds.MAX_LINES else None
+    head_end = head.end() if head else len(text)
     sections: list[Section] = []
     allowance = _Allowance()
     for line, heading, body, definitions in _parts(text[:head_end]):

@@ -11,7 +11,7 @@ from bezial_server.graph.text.bounds import MAX_COLUMN_NAME_CHARS
 
 CELL_SEPARATOR = " | "
 
-_DELIMITER_ROW = re.compile(r"(?=.*\|)\s*+\|?(?:\s*+:?-++:?\s*+(?:\||$))++\s*+$")
+_DELIMITER_ROW = re.compile(r"(?=.*\|)\s*+\|?(?>(?:\s*+:?-++:?\s*+(?:\||$))+)\s*+$")
 _CELL_END = re.compile(r"\\.|\[\[[^\[\]]{1,500}+\]\]|`[^`]{1,200}+`|(\|)")
 _MARKUP = re.compile(r"\]\([^()]*+\)|[\[\]`<>]")
 
