@@ -1,0 +1,1 @@
+"""Objects in an R2 or S3 bucket."""

@@ -1,0 +1,101 @@
+"""The storage service: it checks requests and hands them to an `ObjectStore`."""
+
+import re
+from collections.abc import AsyncIterator
+from contextlib import AbstractContextManager, asynccontextmanager
+
+from bezial.v1 import storage_pb2
+from bezial_server.core import errors, limits, names
+from bezial_server.core.errors import Failure
+from bezial_server.core.paging import Listing
+from bezial_server.runtime.settings import Settings
+from bezial_server.storage.filesystem.adapter import open_folder
+from bezial_server.storage.store import Key, ObjectStore, Version, Write
+
+_SHA256_BYTES = 32
+_STORED_NAME = re.compile(r"[a-z0-9_.-]{0,200}")
+
+
+@asynccontextmanager
+async def open_service(settings: Settings) -> AsyncIterator["StorageService"]:
+    with _open_store(settings) as store:
+        yield StorageService(store)
+
+
+def _open_store(settings: Settings) -> AbstractContextManager[ObjectStore]:
+    if not settings.s3_bucket:
+        return open_folder(settings.data_dir)
+    # Imported here because boto3 is slow to load.
+    from bezial_server.storage.s3.adapter import open_bucket
+
+    return open_bucket(settings)
+
+
+class StorageService:
+    def __init__(self, store: ObjectStore) -> None:
+        self._store = store
+
+    async def check(self) -> None:
+        await self._store.check()
+
+    async def put(self, request: storage_pb2.PutRequest) -> storage_pb2.PutResponse:
+        writes = []
+        batch: dict[Key, list[Write]] = {}
+        for item in request.items:
+            write = Write(item.version, item.sha256, item.data, item.append and item.version > 1)
+            writes.append(write)
+            try:
+                _check_write(write)
+                batch.setdefault(_key(item.space, item.path), []).append(write)
+            except Failure as failure:
+                write.failure = failure
+        await self._store.put(batch)
+        response = storage_pb2.PutResponse()
+        for write in writes:
+            error = response.errors.add()
+            if write.failure:
+                error.CopyFrom(write.failure.to_proto())
+        return response
+
+    async def get(self, request: storage_pb2.GetRequest) -> storage_pb2.GetResponse:
+        _check_version(request.version)
+        content = await self._store.get(_key(request.space, request.path), request.version)
+        return storage_pb2.GetResponse(data=content.data, has_later=content.has_later)
+
+    async def stat(self, request: storage_pb2.StatRequest) -> storage_pb2.StatResponse:
+        names.check_id("space", request.space)
+        heads = await self._store.heads([_key(request.space, path) for path in request.paths])
+        return storage_pb2.StatResponse(objects=map(_info, request.paths, heads))
+
+    async def list_objects(self, request: storage_pb2.ListObjectsRequest) -> storage_pb2.ListObjectsResponse:
+        listing = Listing("objects", names.check_id("space", request.space))
+        after_name = listing.last(request.page_token, "")
+        if not _STORED_NAME.fullmatch(after_name):
+            raise Failure(errors.INVALID_PAGE_TOKEN, "The page token is malformed. Start again without one.")
+        page = await self._store.list_heads(request.space, after_name)
+        return storage_pb2.ListObjectsResponse(
+            objects=[_info(path, head) for path, head in page.heads],
+            next_page_token=listing.token(page.last_name) if page.last_name else "",
+        )
+
+
+def _key(space: str, path: str) -> Key:
+    return Key(names.check_id("space", space), names.normal_path(path))
+
+
+def _check_version(version: int) -> None:
+    if version < 1:
+        raise Failure(errors.INVALID_ARGUMENT, "Versions count from 1.")
+
+
+def _check_write(write: Write) -> None:
+    _check_version(write.version)
+    limits.check_size("document", len(write.data), limits.DOCUMENT_BYTES)
+    if len(write.sha256) != _SHA256_BYTES:
+        raise Failure(errors.INVALID_ARGUMENT, f"A sha256 is {_SHA256_BYTES} bytes, not hexadecimal text.")
+
+
+def _info(path: str, head: Version | None) -> storage_pb2.ObjectInfo:
+    if head is None:
+        return storage_pb2.ObjectInfo(path=path)
+    return storage_pb2.ObjectInfo(path=path, latest_version=head.number, sha256=head.sha256)
