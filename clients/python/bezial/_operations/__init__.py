@@ -1,0 +1,1 @@
+"""Each call of the API, defined once for both clients."""

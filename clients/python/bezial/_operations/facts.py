@@ -1,0 +1,160 @@
+"""Recall and the views of the graph."""
+
+from collections.abc import Callable
+from contextlib import closing
+from datetime import datetime
+
+from bezial._binding import Operations, Pages, listing, operation
+from bezial._decoding import decode
+from bezial._encoding import build
+from bezial._results import Conflict, Entity, Fact, FactGraph, FactStory, FileMap, RebuildProgress, Recall
+from bezial._streams import Stream
+from bezial.v1 import memory_pb2 as pb
+
+
+class FactOperations(Operations):
+    @operation
+    async def recall(
+        self,
+        space: str,
+        query: str,
+        limit: int = 10,
+        *,
+        author: str | None = None,
+        about: str | None = None,
+        path_prefix: str | None = None,
+        known_at: datetime | None = None,
+        valid_at: datetime | None = None,
+        include_history: bool = False,
+        allow_stale: bool = False,
+        max_tokens: int | None = None,
+    ) -> Recall:
+        """The facts that best answer a query, each followed by those that it conflicts with."""
+        request = build(
+            pb.RecallRequest,
+            space=space,
+            query=query,
+            limit=limit,
+            author=author,
+            about=about,
+            path_prefix=path_prefix,
+            known_at=known_at,
+            valid_at=valid_at,
+            include_history=include_history,
+            allow_stale=allow_stale,
+            max_tokens=max_tokens,
+        )
+        return decode(Recall, await self._session.call("Recall", request))
+
+    @listing
+    def facts(
+        self,
+        space: str,
+        *,
+        author: str | None = None,
+        about: str | None = None,
+        path_prefix: str | None = None,
+        known_at: datetime | None = None,
+        valid_at: datetime | None = None,
+        include_history: bool = False,
+    ) -> Pages[Fact]:
+        """The facts that match the filters, newest first."""
+        request = build(
+            pb.ListFactsRequest,
+            space=space,
+            author=author,
+            about=about,
+            path_prefix=path_prefix,
+            known_at=known_at,
+            valid_at=valid_at,
+            include_history=include_history,
+        )
+        return Pages("ListFacts", request, "facts", Fact)
+
+    @operation
+    async def fact(self, space: str, fact_id: str) -> FactStory:
+        """One fact, with what it replaced, what replaced it and who disputes it."""
+        request = build(pb.GetFactRequest, space=space, fact_id=fact_id)
+        return decode(FactStory, await self._session.call("GetFact", request))
+
+    @operation
+    async def file_map(
+        self,
+        space: str,
+        path: str | None = None,
+        *,
+        path_prefix: str | None = None,
+        limit: int | None = None,
+        known_at: datetime | None = None,
+    ) -> FileMap:
+        """Documents and their links; with `path`, only that document's links and backlinks."""
+        request = build(
+            pb.GetFileMapRequest,
+            space=space,
+            path=path,
+            path_prefix=path_prefix,
+            limit=limit,
+            known_at=known_at,
+        )
+        return decode(FileMap, await self._session.call("GetFileMap", request))
+
+    @operation
+    async def fact_graph(
+        self,
+        space: str,
+        entity: str | None = None,
+        *,
+        depth: int | None = None,
+        limit: int | None = None,
+        known_at: datetime | None = None,
+        valid_at: datetime | None = None,
+    ) -> FactGraph:
+        """The entities and current facts around an entity, or around the most mentioned ones."""
+        request = build(
+            pb.GetFactGraphRequest,
+            space=space,
+            entity=entity,
+            depth=depth,
+            limit=limit,
+            known_at=known_at,
+            valid_at=valid_at,
+        )
+        return decode(FactGraph, await self._session.call("GetFactGraph", request))
+
+    @listing
+    def entities(
+        self,
+        space: str,
+        contains: str | None = None,
+        *,
+        known_at: datetime | None = None,
+        valid_at: datetime | None = None,
+    ) -> Pages[Entity]:
+        """The entities, most mentioned first."""
+        request = build(
+            pb.ListEntitiesRequest, space=space, contains=contains, known_at=known_at, valid_at=valid_at
+        )
+        return Pages("ListEntities", request, "entities", Entity)
+
+    @listing
+    def conflicts(
+        self, space: str, *, known_at: datetime | None = None, valid_at: datetime | None = None
+    ) -> Pages[Conflict]:
+        """The open disagreements, newest first."""
+        request = build(pb.ListConflictsRequest, space=space, known_at=known_at, valid_at=valid_at)
+        return Pages("ListConflicts", request, "conflicts", Conflict)
+
+    @operation
+    async def rebuild(
+        self, space: str, *, on_progress: Callable[[RebuildProgress], object] | None = None
+    ) -> RebuildProgress:
+        """Derives the graph again from the log, and returns when the new one is in use."""
+        progress = RebuildProgress(0, 0)
+        request = build(pb.RebuildRequest, space=space)
+        with closing(Stream(self._session, "Rebuild", request, endless=False)) as stream:
+            while message := await stream.next():
+                progress = decode(RebuildProgress, message)
+                if on_progress:
+                    on_progress(progress)
+        self._session.check_open()  # closing the client also ends the stream
+        return progress

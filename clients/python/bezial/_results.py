@@ -1,0 +1,267 @@
+"""What calls return. The fields are those of the protos, whose comments describe them."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from bezial._enums import Action, ChangeKind, FactStatus, Outcome, Role, Visibility
+
+
+@dataclass(frozen=True, slots=True)
+class Token:
+    token: str = field(repr=False)
+    expires_at: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Space:
+    id: str
+    role: Role
+
+
+@dataclass(frozen=True, slots=True)
+class Member:
+    principal: str
+    role: Role
+
+
+@dataclass(frozen=True, slots=True)
+class Commit:
+    """Where in the log a change landed, if it made no version."""
+
+    sequence: int
+
+
+@dataclass(frozen=True, slots=True)
+class Receipt:
+    """Proof of a durable write."""
+
+    path: str
+    version: int
+    sequence: int
+    previous_version: int
+    previous_author: str
+
+
+@dataclass(frozen=True, slots=True)
+class Audience:
+    visibility: Visibility
+    grants: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class DocumentVersion:
+    path: str
+    version: int
+    sequence: int
+    author: str
+    owner: str
+    action: Action
+    time: datetime
+    audience: Audience
+    size: int
+    sha256: str
+    deleted: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Document(DocumentVersion):
+    content: str
+
+
+@dataclass(frozen=True, slots=True)
+class Diff:
+    diff: str
+    from_version: int
+    to_version: int
+
+
+@dataclass(frozen=True, slots=True)
+class BlameRange:
+    first_line: int
+    text: str
+    author: str
+    version: int
+    sequence: int
+    time: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Blame:
+    version: int
+    ranges: tuple[BlameRange, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class AuditEntry:
+    sequence: int
+    principal: str
+    action: Action
+    time: datetime
+    outcome: Outcome
+    path: str
+    from_version: int
+    previous_author: str
+    to_version: int
+    diff: str
+    audience: Audience | None
+    source_version: int
+    member: str
+    role: Role | None
+    fact_id: str
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class RevertedDocument:
+    path: str
+    diff: str
+    version: int
+    skipped: str
+
+
+@dataclass(frozen=True, slots=True)
+class Revert:
+    documents: tuple[RevertedDocument, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    sequence: int
+    kind: ChangeKind
+    path: str
+    version: int
+    principal: str
+    action: Action | None
+    time: datetime | None
+    member: str
+    fact_id: str
+
+
+@dataclass(frozen=True, slots=True)
+class Fact:
+    """One statement, with who said it and where."""
+
+    id: str
+    text: str
+    author: str
+    path: str
+    version: int
+    sequence: int
+    section: str
+    line: int
+    context: str
+    status: FactStatus
+    score: float
+    conflicts_with: tuple[str, ...]
+    latest: bool
+    superseded_by: str
+    removed_by: str
+    recorded_at: datetime
+    valid_from: datetime
+    valid_until: datetime | None
+    entities: tuple[str, ...]
+    subject: str
+    predicate: str
+    object: str
+    visibility: Visibility
+
+
+@dataclass(frozen=True, slots=True)
+class Recall:
+    facts: tuple[Fact, ...]
+    sequence: int
+    prompt: str
+    unprocessed_paths: tuple[str, ...]
+    warnings: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class FactStory:
+    fact: Fact
+    replaced: tuple[Fact, ...]
+    replaced_by: tuple[Fact, ...]
+    disputed_by: tuple[Fact, ...]
+    sequence: int
+
+
+@dataclass(frozen=True, slots=True)
+class Conflict:
+    facts: tuple[Fact, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Entity:
+    name: str
+    aliases: tuple[str, ...]
+    fact_count: int
+    member: bool
+
+
+@dataclass(frozen=True, slots=True)
+class FactGraph:
+    entities: tuple[Entity, ...]
+    facts: tuple[Fact, ...]
+    omitted: int
+    sequence: int
+
+
+@dataclass(frozen=True, slots=True)
+class MappedDocument:
+    path: str
+    owner: str
+    visibility: Visibility
+    link_count: int
+    backlink_count: int
+
+
+@dataclass(frozen=True, slots=True)
+class DocumentLink:
+    source_path: str
+    target: str
+    target_path: str
+    external: bool
+
+
+@dataclass(frozen=True, slots=True)
+class FileMap:
+    documents: tuple[MappedDocument, ...]
+    links: tuple[DocumentLink, ...]
+    omitted: int
+    sequence: int
+
+
+@dataclass(frozen=True, slots=True)
+class RebuildProgress:
+    sequence: int
+    target_sequence: int
+
+
+@dataclass(frozen=True, slots=True)
+class Checkpoint:
+    checkpoint: str
+    verifier_key: str
+    envelope: bytes
+    inclusion: tuple[bytes, ...]
+    details: bytes
+    consistency: tuple[bytes, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    message: str
+    sequence: int
+    path: str
+    version: int
+
+
+@dataclass(frozen=True, slots=True)
+class Verification:
+    problem: Problem | None
+    entries: int
+    versions: int
+    checkpoint: str
+
+
+@dataclass(frozen=True, slots=True)
+class Repair:
+    versions: int
