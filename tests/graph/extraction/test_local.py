@@ -19,6 +19,8 @@ MARCH_5 = date(2026, 3, 5)
         ("Audit logs stay in cold storage.", ("Audit logs", "stay in", "cold storage")),
         ("The gateway throttles anonymous clients.", ("gateway", "throttles", "anonymous clients")),
         ("ben likes green tea", ("ben", "likes", "green tea")),
+        ("Hi.\xa0Zoe\u0308 owns Dock\xa09.", ("Zoë", "owns", "Dock 9")),
+        ("\x1b[31mAna\x1b[0m leads Ops.", ("Ana", "leads", "Ops")),
         ("Will owns the router.", ("Will", "owns", "router")),
         ("Ana is not in Oslo.", ("Ana", "is not in", "Oslo")),
         ("I’m on call.", (AUTHOR, "am on", "call")),

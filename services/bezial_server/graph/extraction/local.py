@@ -1,5 +1,6 @@
 """The default extractor: rules for English and for layout, with no model."""
 
+import unicodedata
 from collections.abc import Iterator, Sequence
 
 from bezial_server.graph.extraction import entities, lexicon, relations
@@ -27,7 +28,7 @@ def _read(statement: Statement) -> Reading:
         return Reading(distinct_names(linked_name(link.target) for link in statement.links))
     if statement.kind in (StatementKind.HEADING, StatementKind.PROPERTY):
         return Reading(distinct_names(entities.certain_names(split_words(statement.text))))
-    span = validity(statement.text)
+    span = validity(unicodedata.normalize("NFC", statement.text).replace("\xa0", " "))
     text = span.rest.strip(" ,")
     words = split_words(text)
     clause = _clause(statement, text, words)

@@ -7,7 +7,7 @@ from bezial_server.graph.text.bounds import MAX_STATEMENT_CHARS
 
 _WIDE_STOPS = "。！？।؟"
 # Every sentence that ends within a line holds one of these, so counting them bounds the sentences.
-STOPS = (". ", "! ", "? ", '."', '!"', '?"', ".”", ".)", "._", ".*", *_WIDE_STOPS)
+STOPS = (". ", "! ", "? ", '."', '!"', '?"', ".”", ".)", "._", ".*", "\xa0", *_WIDE_STOPS)
 
 CODE_SPAN = r"(?<!`)(?P<ticks>`{1,3}+)(?!`)(?s:.{1,900}?)(?<!`)(?P=ticks)(?!`)"
 _UNBREAKABLE = re.compile(
@@ -17,7 +17,7 @@ _UNBREAKABLE = re.compile(
     r"|<[A-Za-z!/][^<>]{0,900}+>"
 )
 _BREAK = re.compile(
-    rf"""(?:[.!?]|[.!?]"|\.[”)_*])(?=[ \n])|[{_WIDE_STOPS}]++[」』”）]*+|\n""",
+    rf"""(?:[.!?]|[.!?]"|\.[”)_*])(?=[ \n\xa0])|[{_WIDE_STOPS}]++[」』”）]*+|\n""",
 )
 _NEXT_WORD = re.compile(r"\s*+(\S{1,40})")
 _LAST_WORD = re.compile(r"[\w.]*+$")
