@@ -4,16 +4,17 @@ import hashlib
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from filelock import FileLock
 from huggingface_hub import constants
 
-from bezial_server.graph.models.catalogue import FILES, TOKENIZER, WEIGHTS, Model
+from bezial_server.graph.models.catalogue import CONFIG, FILES, TOKENIZER, WEIGHTS, Model
 
 GRAPH = "model.onnx"
+_PROBE_SECONDS = 5
 
 
 @contextmanager
@@ -32,12 +33,24 @@ def converted(model: Model, folder: Path | None) -> Iterator[Path]:
 
 def fetch(model: Model, into: Path | None = None) -> Path:
     """Downloads whichever of the model's files are missing, by default to Hugging Face's cache."""
-    from huggingface_hub import hf_hub_download  # slow to import, and only a first start needs it
+    # These are slow to import, and only a first start needs them.
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
+    from huggingface_hub.errors import LocalEntryNotFoundError
 
-    paths = [
-        hf_hub_download(model.repository, name, revision=model.revision, local_dir=into) for name in FILES
-    ]
-    return Path(paths[0]).parent
+    def download(*, offline: bool) -> Path:
+        for name in FILES:
+            path = hf_hub_download(
+                model.repository, name, revision=model.revision, local_dir=into, local_files_only=offline
+            )
+        return Path(path).parent
+
+    with suppress(LocalEntryNotFoundError):
+        return download(offline=True)
+    # A download retries for half a minute. One plain request shows at once that the hub is out of reach.
+    get_hf_file_metadata(
+        hf_hub_url(model.repository, CONFIG, revision=model.revision), timeout=_PROBE_SECONDS
+    )
+    return download(offline=False)
 
 
 def _checked_source(model: Model, folder: Path) -> Path:

@@ -33,8 +33,8 @@ class Encoder:
         options.log_severity_level = 3
         self._session = onnxruntime.InferenceSession(folder / GRAPH, options, ["CPUExecutionProvider"])
 
-    def run(self, *texts: str) -> NDArray[np.float32]:
-        tokens = self._tokenizer.encode(*(text[:_MAX_CHARACTERS] for text in texts)).ids
+    def run(self, text: str, second: str | None = None) -> NDArray[np.float32]:
+        tokens = self._tokenizer.encode(text[:_MAX_CHARACTERS], second and second[:_MAX_CHARACTERS]).ids
         (output,) = self._session.run(None, {"tokens": np.array([tokens], dtype=np.int64)})
         return np.asarray(output[0], dtype=np.float32)
 

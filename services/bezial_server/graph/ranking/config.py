@@ -58,7 +58,7 @@ DEFAULT = RankingConfig(
     note_meaning=12.0,
     nearby_meaning=2.5,
     answers_question=10.0,
-    least_cosine=-1.0,
+    least_cosine=0.38,
     involves_author=1.2,
     involves_first_author=1.1,
     about_author=0.6,
@@ -68,7 +68,7 @@ DEFAULT = RankingConfig(
     note_length=0.4,
     question_penalty=0.5,
     sibling_penalty=1.0,
-    exact_matches=3,
+    exact_matches=5,
 )
 
 # The baseline for benchmarks: the words of a fact's own note and its author's name. It ignores vectors.

@@ -12,7 +12,7 @@ from bezial_server.graph.ranking.postings import Postings
 from bezial_server.graph.ranking.query import match
 from bezial_server.graph.ranking.rows import Row, analyse
 from bezial_server.graph.ranking.scope import Scope
-from bezial_server.graph.ranking.scoring import score
+from bezial_server.graph.ranking.scoring import lift_exact_matches, score
 from bezial_server.graph.ranking.terms import Tokeniser
 from bezial_server.graph.ranking.vectors import Vectors
 
@@ -81,15 +81,17 @@ class SearchIndex:
         limit: int,
     ) -> list[Hit]:
         """The best eligible facts that are related to the query. Ties go to the earlier position."""
-        if not len(scope) or limit <= 0:
+        if not len(scope) or limit <= 0 or not (matches := match(query, self._postings, scope)):
             return []
         cosines = None
         if query_vector is not None and self._config.fact_meaning:
             cosines = self._vectors.cosines(query_vector, scope.rows)
-        scores, related = score(match(query, self._postings, scope), cosines, scope, self._config)
+        scores, related = score(matches, cosines, scope, self._config)
+        candidates = related if eligible is None else related & eligible
+        lift_exact_matches(scores, matches, candidates, self._config)
         if demoted is not None:
             scores -= np.float32(self._config.demotion) * demoted
-        return _best(scores, np.flatnonzero(related if eligible is None else related & eligible), limit)
+        return _best(scores, np.flatnonzero(candidates), limit)
 
 
 def _best(scores: Floats, candidates: Integers, limit: int) -> list[Hit]:

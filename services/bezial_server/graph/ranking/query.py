@@ -38,7 +38,8 @@ class Matches:
     tells_when: Integers  # empty unless the query asks
 
 
-def match(query: str, postings: Postings, scope: Scope) -> Matches:
+def match(query: str, postings: Postings, scope: Scope) -> Matches | None:
+    """None for a query without words."""
     return _Matcher(postings, scope).match(query)
 
 
@@ -48,8 +49,10 @@ class _Matcher:
         self._scope = scope
         self._tokeniser = Tokeniser()
 
-    def match(self, query: str) -> Matches:
+    def match(self, query: str) -> Matches | None:
         words = self._tokeniser.words(query)
+        if not words:
+            return None
         names = _possible_names(words)
         authors = self._author_names(names)
         # Stop words count only where there is nothing else, as in "The Who".

@@ -44,7 +44,6 @@ def score(
         fading = (late > 0) * config.after_period * np.exp(-np.abs(late) / _DAYS_TO_FADE)
         by_date = np.where(late == 0, config.in_period, fading).take(scope.days)
         scores += np.where(matches.mentions_period, config.in_period, by_date)
-    _lift_exact_matches(scores, matches, config)
     return scores, related
 
 
@@ -61,9 +60,9 @@ def _add_authors(own: Floats, matches: Matches, config: RankingConfig) -> None:
 def _above_mean(cosines: Floats) -> Floats:
     """A fact without a vector counts as average."""
     missing = np.isnan(cosines)
-    if not missing.any():
-        return cosines - cosines.mean()
-    return np.nan_to_num(cosines - cosines[~missing].mean())
+    centred: Floats = cosines - cosines[~missing].mean()
+    centred[missing] = 0
+    return centred
 
 
 def _add_surrounding_meaning(notes: Floats, meaning: Floats, scope: Scope, config: RankingConfig) -> None:
@@ -82,9 +81,9 @@ def _add_surrounding_meaning(notes: Floats, meaning: Floats, scope: Scope, confi
     notes[1:] += config.answers_question * asked[:-1]
 
 
-def _lift_exact_matches(scores: Floats, matches: Matches, config: RankingConfig) -> None:
+def lift_exact_matches(scores: Floats, matches: Matches, candidates: Mask, config: RankingConfig) -> None:
     """No amount of context puts a neighbour ahead of the fact that holds a rare word or an identifier."""
-    exact = matches.exact
+    exact = matches.exact & candidates
     if matches.authors:
         theirs = exact & (matches.authors[0].wrote | matches.authors[0].is_subject)
         exact = theirs if theirs.any() else exact
