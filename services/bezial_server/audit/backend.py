@@ -1,0 +1,36 @@
+"""What the audit service needs from a database."""
+
+import json
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, Protocol
+
+from bezial_server.audit.rows import Row
+from bezial_server.audit.state import State, Wanted
+
+Decide = Callable[[State], Sequence[Row]]
+
+
+class Backend(Protocol):
+    """Both methods raise `Failure` with UNAVAILABLE when the database does not answer."""
+
+    async def fetch(self, name: str, parameters: Mapping[str, object], **fragments: str) -> list[Any]:
+        """The rows of a packaged statement, with the SQL `fragments` in its {slots}."""
+
+    async def extend(self, wanted: Wanted, decide: Decide) -> None:
+        """Reads the state, and durably inserts all of the rows that `decide` makes of it, or none.
+
+        If another process extends one of the logs in between, this starts again; the last call of
+        `decide` is the one that counts.
+        """
+
+
+async def columns_at(
+    backend: Backend, space: str, sequences: Iterable[int], *columns: str
+) -> dict[int, Sequence[Any]]:
+    """Some columns of some entries, by sequence. Entries that do not exist are left out."""
+    wanted = sorted(set(sequences))
+    if not wanted:
+        return {}
+    parameters = {"space": space, "sequences": json.dumps(wanted)}
+    rows = await backend.fetch("at", parameters, columns=", ".join(("sequence", *columns)))
+    return {row[0]: row[1:] for row in rows}

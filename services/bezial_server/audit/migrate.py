@@ -1,0 +1,114 @@
+"""Setting up a Postgres database for the log, and checking at start-up that it is set up safely."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import psycopg
+from psycopg import sql
+from psycopg.conninfo import conninfo_to_dict
+
+from bezial_server.audit import queries
+from bezial_server.core.errors import StartupError
+
+Connection = psycopg.Connection[tuple[Any, ...]]
+
+_SQL = queries.statements("roles.sql")
+_MIGRATIONS = queries.migrations("postgres")
+_CONNECT_SECONDS = 10
+_LONGEST_ROLE_BYTES = 63  # Postgres would cut a longer name short
+_RUN_MIGRATE = "Run `bezial migrate` as the database's owner, and connect as the role that it creates."
+
+
+def migrate(owner_url: str, role: str = "bezial_audit", password: str | None = None) -> list[str]:
+    """Brings the schema and the service's role up to date, all or nothing. Returns what it applied."""
+    if not 0 < len(role.encode()) <= _LONGEST_ROLE_BYTES or "\0" in role:
+        raise StartupError(f"A Postgres role's name has 1 to {_LONGEST_ROLE_BYTES} bytes, and no NUL.")
+    with _connected(owner_url, "Connect as an owner of the database who may create roles.") as connection:
+        if connection.info.parameter_status("server_encoding") not in ("UTF8", "SQL_ASCII"):
+            raise StartupError("The database cannot hold every path. Create one with ENCODING 'UTF8'.")
+        connection.execute(_SQL["prepare"])
+        pending = _pending(connection)
+        for name in pending:
+            connection.execute(_MIGRATIONS[name])
+            connection.execute(_SQL["record"], [name])
+        _set_up_role(connection, role, password)
+        _refuse_powerful(connection, role, "Choose a role that the audit service alone uses.")
+    return pending
+
+
+def check_database(url: str) -> None:
+    """Raises StartupError unless the schema is this release's, and the role can append but not change."""
+    with _connected(url, _RUN_MIGRATE) as connection:
+        try:
+            pending = _pending(connection)
+        except psycopg.errors.UndefinedTable:
+            pending = list(_MIGRATIONS)
+        if pending:
+            raise StartupError(f"The audit database is not migrated. {_RUN_MIGRATE}")
+        _refuse_powerful(connection, connection.info.user, _RUN_MIGRATE)
+        if connection.execute(_SQL["can_append"]).fetchone() != (True,):
+            raise StartupError(f"The role {connection.info.user!r} cannot append to the log. {_RUN_MIGRATE}")
+
+
+@contextmanager
+def _connected(url: str, advice: str) -> Iterator[Connection]:
+    """One transaction, whose errors become StartupError."""
+    try:
+        conninfo_to_dict(url)
+    except psycopg.Error:
+        # The parser's message quotes the URL, password and all.
+        raise StartupError(
+            "The Postgres URL is malformed. Give one like postgresql://USER:PASSWORD@HOST:5432/DATABASE."
+        ) from None
+    try:
+        connection = psycopg.connect(url, connect_timeout=_CONNECT_SECONDS, client_encoding="utf8")
+    except psycopg.Error as error:
+        raise StartupError(
+            f"Cannot connect to Postgres: {_first_line(error)}. Check the URL, that the server is running, "
+            "and that `bezial migrate` has created the service's role."
+        ) from None
+    try:
+        with connection:
+            # A second migration must see what the first did while it waited for the lock.
+            connection.isolation_level = psycopg.IsolationLevel.READ_COMMITTED
+            yield connection
+    except psycopg.Error as error:
+        raise StartupError(f"Postgres refused: {_first_line(error)}. {advice}") from None
+
+
+def _first_line(error: psycopg.Error) -> str:
+    return str(error).partition("\n")[0].rstrip(".")
+
+
+def _pending(connection: Connection) -> list[str]:
+    applied = {name for (name,) in connection.execute(_SQL["applied"])}
+    if unknown := applied - _MIGRATIONS.keys():
+        raise StartupError(
+            f"The audit database has the migration {max(unknown)}, from a newer Bezial. Upgrade Bezial."
+        )
+    return [name for name in _MIGRATIONS if name not in applied]
+
+
+def _set_up_role(connection: Connection, role: str, password: str | None) -> None:
+    def run(name: str, **values: sql.Composable) -> None:
+        connection.execute(sql.SQL(_SQL[name]).format(role=sql.Identifier(role), **values))
+
+    if connection.execute(_SQL["role_exists"], [role]).fetchone() is None:
+        # Roles belong to the cluster, so the migration of another database may get there first.
+        created_meanwhile = (psycopg.errors.DuplicateObject, psycopg.errors.UniqueViolation)
+        with suppress(*created_meanwhile), connection.transaction():
+            run("create_role")
+    if password:
+        # Hashed here, so that it cannot appear in the server's statement log.
+        hashed = connection.pgconn.encrypt_password(password.encode(), role.encode(), b"scram-sha-256")
+        run("set_password", password=sql.Literal(hashed.decode()))
+    run("grant", database=sql.Identifier(connection.info.dbname))
+
+
+def _refuse_powerful(connection: Connection, role: str, advice: str) -> None:
+    if connection.execute(_SQL["can_change"], [role]).fetchone() != (False,):
+        raise StartupError(
+            f"The role {role!r} could update, delete or truncate the log: by a grant, as an owner, as a "
+            f"superuser, by creating roles, or through a role that it belongs to. {advice}"
+        )

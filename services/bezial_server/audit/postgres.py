@@ -1,0 +1,78 @@
+"""The log in Postgres, for any number of processes."""
+
+import asyncio
+import re
+from collections.abc import AsyncIterator, Iterable, Mapping
+from contextlib import asynccontextmanager
+from typing import Any
+from zlib import crc32
+
+import psycopg
+
+from bezial_server.audit import queries
+from bezial_server.audit.backend import Decide
+from bezial_server.audit.connections import Connection, Connections
+from bezial_server.audit.migrate import check_database
+from bezial_server.audit.rows import Row
+from bezial_server.audit.state import State, Wanted
+
+_SQL = {
+    name: re.sub(r"(?<![:\w]):(\w+)", r"%(\1)b", text)  # from :name to psycopg's binary placeholder
+    for name, text in queries.statements("shared.sql", "postgres.sql").items()
+}
+_READERS = 4
+# Spaces share this many advisory locks, so that a batch over many cannot fill Postgres's lock table.
+_LOCKS = 64
+_FIRST_LOCK = int.from_bytes(b"bezial") << 8
+
+
+class PostgresBackend:
+    def __init__(self, url: str) -> None:
+        self._readers = Connections(url, _SQL["session"], _READERS)
+        self._writer = Connections(url, _SQL["session"], 1)
+
+    async def fetch(self, name: str, parameters: Mapping[str, object], **fragments: str) -> list[Any]:
+        async with self._readers.lease() as connection:
+            return await _fetch(connection, _SQL[name].format(**fragments), parameters)
+
+    async def extend(self, wanted: Wanted, decide: Decide) -> None:
+        # One connection for reading and inserting: a restart or a failover in between cannot go unseen.
+        async with self._writer.lease() as connection:
+            try:
+                await _extend(connection, wanted, decide)
+            except (psycopg.errors.UniqueViolation, psycopg.errors.DeadlockDetected):
+                # Another process got there first. Racing again, a large batch might never win.
+                async with connection.transaction():
+                    await connection.execute(_SQL["take_turn"], {"locks": _locks(wanted.spaces)})
+                    await _extend(connection, wanted, decide)
+
+    async def close(self) -> None:
+        await self._readers.close()
+        await self._writer.close()
+
+
+@asynccontextmanager
+async def open_postgres(url: str) -> AsyncIterator[PostgresBackend]:
+    await asyncio.to_thread(check_database, url)
+    backend = PostgresBackend(url)
+    try:
+        yield backend
+    finally:
+        await backend.close()
+
+
+async def _fetch(connection: Connection, statement: str, parameters: Mapping[str, object]) -> list[Any]:
+    return await (await connection.execute(statement, parameters, binary=True)).fetchall()
+
+
+async def _extend(connection: Connection, wanted: Wanted, decide: Decide) -> None:
+    rows = decide(State(wanted, await _fetch(connection, _SQL["state"], wanted.parameters())))
+    if rows:
+        # In one order everywhere, so that two inserts cannot each wait for a key that the other has.
+        columns = map(list, zip(*sorted(rows), strict=True))
+        parameters = dict(zip(Row._fields, columns, strict=True), locks=_locks(wanted.spaces))
+        await connection.execute(_SQL["insert"], parameters)
+
+
+def _locks(spaces: Iterable[str]) -> list[int]:
+    return sorted({_FIRST_LOCK + crc32(space.encode()) % _LOCKS for space in spaces})

@@ -1,0 +1,51 @@
+"""The log in SQLite, for one process."""
+
+import sqlite3
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from bezial_server.audit import queries
+from bezial_server.audit.backend import Decide
+from bezial_server.audit.rows import Row
+from bezial_server.audit.state import State, Wanted
+from bezial_server.runtime.folder import claim_store
+from bezial_server.runtime.sqlite import Database
+
+_SQL = queries.statements("shared.sql", "sqlite.sql")
+_PLACEHOLDERS = f"({', '.join('?' * len(Row._fields))})"
+# Every statement gives up the GIL and must win it back from the event loop, so rows go in together.
+_ROWS_PER_INSERT = 50
+
+
+class SqliteBackend:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def fetch(self, name: str, parameters: Mapping[str, object], **fragments: str) -> list[Any]:
+        statement = _SQL[name].format(**fragments)
+        return await self._database.read(
+            lambda connection: connection.execute(statement, dict(parameters)).fetchall()
+        )
+
+    async def extend(self, wanted: Wanted, decide: Decide) -> None:
+        def work(connection: sqlite3.Connection) -> None:
+            rows = decide(State(wanted, connection.execute(_SQL["state"], wanted.parameters())))
+            for start in range(0, len(rows), _ROWS_PER_INSERT):
+                some = rows[start : start + _ROWS_PER_INSERT]
+                statement = _SQL["insert"].format(values=", ".join([_PLACEHOLDERS] * len(some)))
+                connection.execute(statement, list(chain.from_iterable(some)))
+
+        await self._database.write(work)
+
+
+@contextmanager
+def open_sqlite(data_dir: Path) -> Iterator[SqliteBackend]:
+    migrations = list(queries.migrations("sqlite").values())
+    with (
+        claim_store(data_dir, "audit") as folder,
+        closing(Database(folder / "audit.db", migrations)) as database,
+    ):
+        yield SqliteBackend(database)
