@@ -7,6 +7,7 @@ import pytest
 
 from bezial_server.graph.ranking.config import BM25_ALONE
 from bezial_server.graph.ranking.index import Row, SearchIndex
+from bezial_server.graph.ranking.terms import fold
 from tests.graph.ranking.space import FILLER, Note, Space
 
 
@@ -59,6 +60,10 @@ def test_an_empty_index_or_scope_finds_nothing():
 def test_notes_without_words_have_finite_scores():
     space = Space(["...", "the", ""])
     assert [math.isfinite(hit.score) for hit in space.hits("ana")] == [True] * 3
+
+
+def test_marks_piled_on_one_letter_are_cut_short():
+    assert fold("ก" + "\u0e48\u0e38" * 1000) == fold("ก" + "\u0e48\u0e38" * 15)
 
 
 def test_context_and_entities_are_searched():
