@@ -1,0 +1,3 @@
+from bezial_server.cli import main
+
+main()

@@ -1,0 +1,145 @@
+"""Recall, and facts one by one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from bezial_server.cli import arguments
+from bezial_server.cli.connection import client_command
+from bezial_server.cli.output import note, say, show_json_array, styled, to_json, verbatim, wants_json
+
+if TYPE_CHECKING:
+    from bezial import Client, Fact
+
+_filters = arguments.options(
+    click.option("--author", metavar="PRINCIPAL", help="Only what this principal said."),
+    click.option("--about", metavar="ENTITY", help="Only facts that mention this entity."),
+    arguments.path_prefix,
+    arguments.known_at,
+    arguments.valid_at,
+    click.option("--include-history", is_flag=True, help="Also superseded and withdrawn facts."),
+)
+
+
+@client_command()
+@click.argument("space")
+@click.argument("query", nargs=-1, required=True)
+@click.option("--limit", type=arguments.COUNT, default=10, metavar="N", help="How many facts. [default: 10]")
+@_filters
+@click.option("--allow-stale", is_flag=True, help="Do not wait for the newest facts.")
+@click.option("--prompt", is_flag=True, help="Print compact text for a language model.")
+@click.option(
+    "--max-tokens", type=arguments.COUNT, metavar="N", help="Only as many facts as fit in a prompt."
+)
+def recall(client: Client, space: str, query: tuple[str, ...], prompt: bool, **options: Any) -> None:
+    """Find the facts that answer a question, and who disagrees."""
+    result = client.recall(space, " ".join(query), **options)
+    for warning in result.warnings:
+        note(f"Warning: {warning}")
+    if result.unprocessed_paths:
+        note(f"Warning: extraction failed, leaving text only, in {', '.join(result.unprocessed_paths)}.")
+    if wants_json():
+        print(to_json(result))
+    elif not result.facts:
+        note("Nothing found.")
+    elif prompt:
+        verbatim(result.prompt.removesuffix("\n") + "\n")
+    else:
+        authors = {found.id: found.author for found in result.facts}
+        for found in result.facts:
+            show_fact(found, authors)
+
+
+@client_command()
+@click.argument("space")
+@_filters
+@arguments.limit
+def facts(client: Client, space: str, limit: int | None, **filters: Any) -> None:
+    """List facts, newest first."""
+    found = islice(client.facts(space, **filters), limit)
+    if wants_json():
+        show_json_array(found)
+        return
+    shown = 0
+    for each in found:
+        show_fact(each, {})
+        shown += 1
+    if not shown:
+        note("No facts.")
+
+
+@client_command()
+@click.argument("space")
+@click.argument("fact_id")
+def fact(client: Client, space: str, fact_id: str) -> None:
+    """Show who said a fact, what it replaced and who disputes it."""
+    story = client.fact(space, fact_id)
+    if wants_json():
+        print(to_json(story))
+        return
+    authors = {each.id: each.author for each in (story.fact, *story.disputed_by)}
+    show_fact(story.fact, authors)
+    related = {"Replaced": story.replaced, "Replaced by": story.replaced_by, "Disputed by": story.disputed_by}
+    for title, others in related.items():
+        if others:
+            print("\n" + styled(f"{title}:", bold=True))
+        for other in others:
+            show_fact(other, authors, indent="  ")
+
+
+@client_command()
+@click.argument("space")
+@arguments.known_at
+@arguments.valid_at
+@arguments.limit
+def conflicts(client: Client, space: str, limit: int | None, **times: Any) -> None:
+    """List open disagreements, newest first."""
+    found = islice(client.conflicts(space, **times), limit)
+    if wants_json():
+        show_json_array(found)
+        return
+    number = 0
+    for number, conflict in enumerate(found, 1):
+        print(styled(f"Disagreement {number}:", bold=True))
+        authors = {side.id: side.author for side in conflict.facts}
+        for side in conflict.facts:
+            show_fact(side, authors, indent="  ")
+    if not number:
+        note("No disagreements.")
+
+
+@client_command()
+@click.argument("space")
+@click.argument("fact_id")
+@arguments.request_id
+def retract(client: Client, space: str, fact_id: str, request_id: str | None) -> None:
+    """Withdraw a fact, without changing its document."""
+    say(client.retract(space, fact_id, request_id=request_id), f"Retracted {fact_id}.")
+
+
+def show_fact(fact: Fact, authors: Mapping[str, str], indent: str = "") -> None:
+    """`authors` gives, by id, the authors of the other facts on show."""
+    context = styled(f"({fact.context}) ", dim=True) if fact.context else ""
+    print(f"{indent}{context}{styled(fact.text)}")
+    source = f"{fact.valid_from:%Y-%m-%d}  {fact.path}:{fact.line} v{fact.version}  {fact.id}"
+    print(f"{indent}  {styled(fact.author, fg='cyan')}  {styled(source, dim=True)}")
+    if remarks := "; ".join(_remarks(fact, authors)):
+        print(f"{indent}  {styled(remarks, fg='yellow')}")
+
+
+def _remarks(fact: Fact, authors: Mapping[str, str]) -> Iterator[str]:
+    if fact.visibility != "space":
+        yield fact.visibility
+    if fact.status != "current":
+        yield fact.status
+    if fact.valid_until:
+        yield f"until {fact.valid_until:%Y-%m-%d}"
+    if fact.removed_by:
+        yield f"removed by {fact.removed_by}"
+    if fact.conflicts_with:
+        others = dict.fromkeys(authors.get(other, other) for other in fact.conflicts_with)
+        yield f"disagrees with {', '.join(others)}" + (" (this is the latest)" if fact.latest else "")

@@ -1,0 +1,98 @@
+"""Running a server, and what its operator needs."""
+
+import logging
+
+import click
+
+from bezial_server.cli.arguments import SECONDS
+from bezial_server.cli.global_options import global_options
+from bezial_server.cli.output import note, say
+from bezial_server.cli.settings_options import settings_options
+from bezial_server.runtime.settings import DEFAULT_PORTS, Settings
+
+
+@click.command()
+@click.argument("service", type=click.Choice(list(DEFAULT_PORTS)), required=False)
+@settings_options()
+def serve(settings: Settings, service: str | None) -> None:
+    """Run all four services in one process, or only the one named."""
+    import asyncio
+
+    from bezial_server import launch
+
+    log_to_stderr()
+    asyncio.run(launch.serve(settings, service))
+
+
+@click.command()
+@click.argument("principal")
+@click.option("--ttl", type=SECONDS, default="30d", show_default=True, help="How long it is valid.")
+@settings_options("data_dir", "token_key")
+@global_options("json")
+def token(settings: Settings, principal: str, ttl: int) -> None:
+    """Print a bearer token for a principal, signed with the server's key."""
+    from datetime import UTC, datetime
+
+    from bezial_server.core.names import check_id
+    from bezial_server.runtime import keys, tokens
+
+    check_id("principal", principal)
+    _announce_new_secret(settings, settings.token_key, "token.key")
+    minted, identity = tokens.mint(keys.token_key(settings), principal, ttl)
+    say({"token": minted, "expires_at": datetime.fromtimestamp(identity.expires, UTC)}, minted)
+
+
+@click.command()
+@settings_options("data_dir", "service_credential")
+@global_options("json")
+def credential(settings: Settings) -> None:
+    """Print the service credential, which opens the inner services and mints tokens."""
+    from bezial_server.runtime import keys
+
+    _announce_new_secret(settings, settings.service_credential, "service.key")
+    secret = keys.service_credential(settings)
+    say({"credential": secret}, secret)
+
+
+@click.command()
+@click.option(
+    "--owner-url",
+    envvar="BEZIAL_OWNER_URL",
+    show_envvar=True,
+    required=True,
+    metavar="URL",
+    help="The Postgres database, as its owner.",
+)
+@click.option(
+    "--role",
+    envvar="BEZIAL_AUDIT_ROLE",
+    show_envvar=True,
+    default="bezial_audit",
+    show_default=True,
+    help="The insert-only role that the audit service connects as.",
+)
+@click.option(
+    "--password",
+    envvar="BEZIAL_AUDIT_PASSWORD",
+    show_envvar=True,
+    required=True,
+    help="That role's password.",
+)
+@global_options("json")
+def migrate(owner_url: str, role: str, password: str) -> None:
+    """Create or upgrade the log's Postgres schema and its insert-only role."""
+    from bezial_server.audit.migrate import migrate
+
+    applied = migrate(owner_url, role, password)
+    say({"applied": applied}, f"Applied {', '.join(applied)}." if applied else "The schema is up to date.")
+
+
+def log_to_stderr() -> None:
+    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    logging.getLogger("bezial_server").setLevel(logging.INFO)
+    logging.getLogger("grpc").setLevel(logging.CRITICAL)
+
+
+def _announce_new_secret(settings: Settings, given: str | None, file: str) -> None:
+    if not (given or (settings.data_dir / file).exists()):
+        note(f"Creating {settings.data_dir / file}. Only a server on that data folder will accept this.")

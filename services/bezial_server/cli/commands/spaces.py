@@ -1,0 +1,63 @@
+"""Identity, spaces and members."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from bezial_server.cli import arguments
+from bezial_server.cli.connection import client_command
+from bezial_server.cli.output import say, show_list
+
+if TYPE_CHECKING:
+    from bezial import Client
+
+
+@client_command()
+def whoami(client: Client) -> None:
+    """Print the principal that the server takes you for."""
+    principal = client.whoami()
+    say({"principal": principal}, principal)
+
+
+@client_command()
+@click.argument("space")
+@arguments.request_id
+def create_space(client: Client, space: str, request_id: str | None) -> None:
+    """Create a space, with you as its admin."""
+    say(client.create_space(space, request_id=request_id), f"Created {space}. You are its admin.")
+
+
+@client_command()
+def spaces(client: Client) -> None:
+    """List your spaces."""
+    empty = "You are in no space. Make one with `bezial create-space SPACE`."
+    show_list(client.spaces(), ("Space", "Role"), lambda space: (space.id, space.role), empty=empty)
+
+
+@client_command()
+@click.argument("space")
+@click.argument("principal")
+@click.argument("role", type=click.Choice(["reader", "writer", "admin"], case_sensitive=False))
+@arguments.request_id
+def set_member(client: Client, space: str, principal: str, role: str, request_id: str | None) -> None:
+    """Add a member, or change a role."""
+    commit = client.set_member(space, principal, role, request_id=request_id)
+    say(commit, f"{principal} is now {'an' if role == 'admin' else 'a'} {role} in {space}.")
+
+
+@client_command()
+@click.argument("space")
+@click.argument("principal")
+@arguments.request_id
+def remove_member(client: Client, space: str, principal: str, request_id: str | None) -> None:
+    """Remove a member, whose grants lapse."""
+    say(client.remove_member(space, principal, request_id=request_id), f"Removed {principal} from {space}.")
+
+
+@client_command()
+@click.argument("space")
+def members(client: Client, space: str) -> None:
+    """List a space's members."""
+    show_list(client.members(space), ("Member", "Role"), lambda m: (m.principal, m.role), empty="No members.")

@@ -1,0 +1,153 @@
+"""Changing documents."""
+
+from __future__ import annotations
+
+import re
+import sys
+from typing import TYPE_CHECKING, Any, BinaryIO
+
+import click
+
+from bezial_server.cli import arguments
+from bezial_server.cli.arguments import TIME, read_content
+from bezial_server.cli.connection import client_command
+from bezial_server.cli.failures import Exit
+from bezial_server.cli.output import count, note, say, show_diff, styled, to_json, wants_json
+
+if TYPE_CHECKING:
+    from bezial import Client, Receipt, RevertedDocument
+
+_LOOKS_LIKE_AN_OPTION = re.compile(r"--?[A-Za-z][\w-]*(=.*)?")
+
+_audience = arguments.options(
+    click.option(
+        "--visibility",
+        type=click.Choice(["space", "private"], case_sensitive=False),
+        help="Every member reads it, or only you and those you grant.",
+    ),
+    click.option(
+        "--grant",
+        "grants",
+        multiple=True,
+        metavar="MEMBER",
+        # With none, the document keeps its audience; an empty list would clear the grants.
+        callback=lambda _ctx, _option, members: members or None,
+        help="Make it private, and let this member read it. Repeat for more.",
+    ),
+)
+_occurred_at = click.option("--occurred-at", type=TIME, help="When it happened, if not now.")
+_expected_version = click.option(
+    "--expected-version",
+    type=int,
+    metavar="N",
+    help="Only if this is the newest version; 0 if there is none.",
+)
+
+
+# With no short options, and unknown ones let through, TEXT may be a Markdown list item: "- like this".
+@client_command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
+@click.argument("space")
+@click.argument("text", required=False)
+@click.option("--file", type=click.File("rb"), help="Take the text from this file.")
+@_audience
+@_occurred_at
+@arguments.request_id
+def add(client: Client, space: str, text: str | None, file: BinaryIO | None, **options: Any) -> None:
+    """Append to your note of the day.
+
+    The text is TEXT, or --file, or else standard input.
+    """
+    for word in (space, text or ""):
+        if _LOOKS_LIKE_AN_OPTION.fullmatch(word):
+            raise click.NoSuchOption(word, ctx=click.get_current_context())
+    if file and text is not None:
+        raise click.UsageError("Give TEXT or --file, not both.")
+    content = read_content(file or sys.stdin.buffer) if text is None or text == "-" else text
+    _acknowledge("Added to", client.add(space, content, **options))
+
+
+@client_command()
+@arguments.space_and_path
+@click.argument("file", type=click.File("rb"), default="-")
+@_audience
+@_expected_version
+@_occurred_at
+@arguments.request_id
+def write(client: Client, space: str, path: str, file: BinaryIO, **options: Any) -> None:
+    """Create or replace a document.
+
+    The content is FILE, or else standard input, byte for byte. It must be UTF-8.
+    """
+    _acknowledge("Wrote", client.write(space, path, read_content(file), **options))
+
+
+@client_command()
+@arguments.space_and_path
+@click.option("--old", "old_text", help="Replace this text, which must occur exactly once.")
+@click.option("--after-line", type=int, metavar="N", help="Insert lines after this one; 0 is the top.")
+@click.option("--new", "new_text", required=True, help="The text to put there.")
+@_expected_version
+@arguments.request_id
+def edit(client: Client, space: str, path: str, **options: Any) -> None:
+    """Change one part of a document, keeping others' edits to the rest."""
+    if (options["old_text"] is None) == (options["after_line"] is None):
+        raise click.UsageError("Give exactly one of --old and --after-line.")
+    _acknowledge("Edited", client.edit(space, path, **options))
+
+
+@client_command()
+@arguments.space_and_path
+@click.argument("version", type=int)
+@_audience
+@_expected_version
+@arguments.request_id
+def restore(client: Client, space: str, path: str, version: int, **options: Any) -> None:
+    """Bring back an earlier version, as a new one."""
+    _acknowledge(f"Restored version {version} of", client.restore(space, path, version, **options))
+
+
+@client_command()
+@arguments.space_and_path
+@_expected_version
+@arguments.request_id
+def delete(client: Client, space: str, path: str, **options: Any) -> None:
+    """Delete a document. Its history stays."""
+    _acknowledge("Deleted", client.delete(space, path, **options))
+
+
+@client_command()
+@click.argument("space")
+@click.argument("principal")
+@click.option("--since", type=TIME, help="Undo the writes from this time on.")
+@click.option("--since-sequence", type=int, metavar="N", help="Undo the writes from this log entry on.")
+@click.option("--dry-run", is_flag=True, help="Show the diffs, and change nothing.")
+@arguments.request_id
+def revert(client: Client, space: str, principal: str, dry_run: bool, **options: Any) -> None:
+    """Undo one principal's writes, keeping the edits of others.
+
+    Exits with 6 if a document had to be left alone.
+    """
+    result = client.revert(space, principal, dry_run=dry_run, **options)
+    skipped = sum(bool(document.skipped) for document in result.documents)
+    if wants_json():
+        print(to_json(result))
+    else:
+        for document in result.documents:
+            _show_reverted(document, dry_run)
+        changed = count(len(result.documents) - skipped, "document")
+        note(f"Would revert {changed}. Nothing was changed." if dry_run else f"Reverted {changed}.")
+    if skipped and not dry_run:
+        sys.exit(Exit.CONFLICT)
+
+
+def _show_reverted(document: RevertedDocument, dry_run: bool) -> None:
+    if document.skipped:
+        print(styled(f"Left {document.path} alone: {document.skipped}", fg="yellow"))
+    elif dry_run:
+        show_diff(document.diff or f"{document.path}\n")
+    else:
+        print(styled(f"{document.path}: version {document.version}"))
+
+
+def _acknowledge(verb: str, receipt: Receipt) -> None:
+    say(receipt, f"{verb} {receipt.path} (version {receipt.version}, sequence {receipt.sequence}).")
