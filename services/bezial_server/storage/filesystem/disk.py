@@ -1,6 +1,6 @@
 """Every file operation of the store. Paths are plain strings: pathlib would cost more than the calls do."""
 
-# ruff: noqa: PTH
+# ruff: noqa: PTH102, PTH105, PTH108, PTH112, PTH120, PTH208
 
 import ctypes
 import fcntl

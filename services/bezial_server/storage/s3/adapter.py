@@ -1,0 +1,166 @@
+"""The `ObjectStore` of an R2 or S3 bucket."""
+
+import asyncio
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from itertools import islice
+from typing import TypeVar
+
+from botocore.exceptions import BotoCoreError
+from cachetools import TTLCache
+
+from bezial_server.core import errors, limits
+from bezial_server.core.errors import Failure, StartupError
+from bezial_server.runtime.settings import Settings
+from bezial_server.storage import history
+from bezial_server.storage.s3.bucket import Bucket
+from bezial_server.storage.s3.versions import Tip, Versions, documents_prefix
+from bezial_server.storage.store import FORMAT, Content, Key, Page, Version, Write
+
+T = TypeVar("T")
+Item = TypeVar("Item")
+
+_WRITERS = 32
+_READERS = 16
+_FETCHERS = 16
+_PAGE_SIZE = 100
+_TIPS_BYTES = 64 * limits.MIB
+_TIP_SECONDS = 300
+# A put starts no request after this long, so that it reports its progress before the caller gives up.
+_PUT_SECONDS = 10
+# No space's id starts with an underscore.
+_FORMATS_PREFIX = "spaces/_store/format/"
+
+
+@contextmanager
+def open_bucket(settings: Settings) -> Iterator["S3ObjectStore"]:
+    try:
+        bucket = Bucket(settings, connections=_WRITERS + _READERS + _FETCHERS)
+    except (BotoCoreError, ValueError) as error:
+        raise StartupError(f"The S3 settings are wrong: {error}. Check the --s3-* flags.") from error
+    with (
+        closing(bucket),
+        ThreadPoolExecutor(_FETCHERS, "storage-fetch") as fetchers,
+        ThreadPoolExecutor(_WRITERS, "storage-write") as writers,
+        ThreadPoolExecutor(_READERS, "storage-read") as readers,
+    ):
+        _settle_format(bucket, settings)
+        yield S3ObjectStore(bucket, writers, readers, fetchers)
+
+
+class S3ObjectStore:
+    """Objects need no lock: the bucket's create-only PUT decides every race, between threads or processes."""
+
+    def __init__(self, bucket: Bucket, writers: Executor, readers: Executor, fetchers: Executor) -> None:
+        self._bucket = bucket
+        self._writers = writers
+        self._readers = readers
+        self._fetchers = fetchers
+        self._tips = _Tips()
+
+    async def put(self, batch: Mapping[Key, Sequence[Write]]) -> None:
+        deadline = time.monotonic() + _PUT_SECONDS
+
+        def put_one(key: Key) -> None:
+            versions = self._versions(key, self._tips.get(key))
+            history.apply(versions, _until(deadline, batch[key]))
+            self._tips.set(key, versions.tip)
+
+        await _each(self._writers, put_one, batch)
+
+    async def get(self, key: Key, version: int) -> Content:
+        def work() -> Content:
+            versions = self._versions(key)
+            has_later = self._fetchers.submit(versions.holds, version + 1)
+            try:
+                return Content(history.read(versions, version), has_later.result())
+            except Failure:
+                self._tips.set(key, None)
+                raise
+
+        return await asyncio.wrap_future(self._readers.submit(work))
+
+    async def heads(self, keys: Sequence[Key]) -> list[Version | None]:
+        def head(key: Key) -> Version | None:
+            found = self._versions(key).head()
+            tip = self._tips.get(key)
+            if tip and (found is None or found[1] != tip.head):
+                self._tips.set(key, None)
+            return found[1] if found else None
+
+        return await _each(self._readers, head, keys)
+
+    async def list_heads(self, space: str, after_name: str) -> Page:
+        def first_names() -> list[str]:
+            names = self._bucket.folders(documents_prefix(space), after_name, _PAGE_SIZE + 1)
+            return list(islice(names, _PAGE_SIZE + 1))
+
+        def head(name: str) -> tuple[str, Version] | None:
+            return Versions(self._bucket, self._fetchers, Key(space, ""), name).head()
+
+        names = await asyncio.wrap_future(self._readers.submit(first_names))
+        heads = await _each(self._readers, head, names[:_PAGE_SIZE])
+        return Page(list(filter(None, heads)), names[_PAGE_SIZE - 1] if len(names) > _PAGE_SIZE else "")
+
+    async def check(self) -> None:
+        await asyncio.wrap_future(self._fetchers.submit(self._bucket.check))
+
+    def _versions(self, key: Key, tip: Tip | None = None) -> Versions:
+        return Versions(self._bucket, self._fetchers, key, key.escaped_path(), tip)
+
+
+class _Tips:
+    """Spares a put its reads. Nothing else is answered from here."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._tips: TTLCache[Key, Tip] = TTLCache(_TIPS_BYTES, _TIP_SECONDS, getsizeof=Tip.memory)
+
+    def get(self, key: Key) -> Tip | None:
+        with self._lock:
+            return self._tips.get(key)
+
+    def set(self, key: Key, tip: Tip | None) -> None:
+        with self._lock:
+            if tip and tip.memory() <= _TIPS_BYTES:
+                self._tips[key] = tip
+            else:
+                self._tips.pop(key, None)
+
+
+async def _each(pool: Executor, work: Callable[[Item], T], items: Iterable[Item]) -> list[T]:
+    """Works on all items at once. After an error or a cancellation, those not yet started are dropped."""
+    futures = [asyncio.wrap_future(pool.submit(work, item)) for item in items]
+    try:
+        return await asyncio.gather(*futures)
+    finally:
+        for future in futures:
+            future.cancel()
+
+
+def _until(deadline: float, writes: Sequence[Write]) -> Iterator[Write]:
+    for write in writes:
+        if time.monotonic() < deadline:
+            yield write
+        else:
+            write.failure = Failure(errors.UNAVAILABLE, "The bucket was too slow to take the whole batch.")
+
+
+def _settle_format(bucket: Bucket, settings: Settings) -> None:
+    try:
+        formats = [int(name) for name in bucket.keys(_FORMATS_PREFIX, _PAGE_SIZE) if name.isdecimal()]
+        if max(formats, default=FORMAT) > FORMAT:
+            raise StartupError(
+                f"The bucket {settings.s3_bucket!r} has format {max(formats)}, from a newer Bezial. "
+                "Upgrade Bezial."
+            )
+        if FORMAT not in formats:
+            bucket.create(f"{_FORMATS_PREFIX}{FORMAT}", b"%d\n" % FORMAT)
+    except Failure as failure:
+        raise StartupError(
+            f"{failure.message} Check that {settings.s3_bucket!r} exists, that --s3-endpoint and "
+            "--s3-region are right, and that the keys may list, read and write it."
+        ) from failure

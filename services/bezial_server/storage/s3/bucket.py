@@ -1,0 +1,133 @@
+"""The few S3 requests that the store makes, with their retries and errors."""
+
+import random
+import time
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
+
+import boto3
+from botocore.config import Config
+from botocore.exceptions import BotoCoreError, ClientError, NoCredentialsError
+from urllib3.exceptions import HTTPError
+
+from bezial_server.core import errors
+from bezial_server.core.errors import Failure
+from bezial_server.runtime.settings import Settings
+
+T = TypeVar("T")
+
+_ATTEMPTS = 4
+_FIRST_PAUSE_SECONDS = 0.05
+_STOP_RETRYING_SECONDS = 5
+# R2 answers with the second, as 403 or 409, when a bucket lock covers the key that exists.
+_KEY_EXISTS = ("PreconditionFailed", "ObjectLockedByBucketPolicy")
+_WORTH_RETRYING = (408, 409, 429)
+
+
+class Bucket:
+    """Safe to use from many threads. Whatever goes wrong is UNAVAILABLE."""
+
+    def __init__(self, settings: Settings, connections: int) -> None:
+        self._name = settings.s3_bucket or ""
+        self._client = boto3.Session().client(
+            "s3",
+            endpoint_url=settings.s3_endpoint,
+            region_name=settings.s3_region,
+            aws_access_key_id=settings.s3_access_key_id,
+            aws_secret_access_key=settings.s3_secret_access_key,
+            config=Config(
+                s3={"addressing_style": "path" if settings.s3_endpoint else "auto"},
+                max_pool_connections=connections,
+                connect_timeout=3,
+                read_timeout=10,
+                # boto3 would retry neither a 409 nor a body that breaks off, so `_call` does it all.
+                retries={"total_max_attempts": 1},
+                request_checksum_calculation="when_required",
+                response_checksum_validation="when_required",
+                parameter_validation=False,
+            ),
+        )
+        self._client.meta.events.register("before-sign.s3.PutObject", _send_body_at_once)
+
+    def close(self) -> None:
+        self._client.close()
+
+    def check(self) -> None:
+        self._call(lambda: self._client.head_bucket(Bucket=self._name))
+
+    def create(self, key: str, body: bytes) -> bool:
+        """False if the key exists, which it also does when the reply to an earlier attempt was lost."""
+        reply = self._call(
+            lambda: self._client.put_object(Bucket=self._name, Key=key, Body=body, IfNoneMatch="*"),
+            none_on=_KEY_EXISTS,
+        )
+        return reply is not None
+
+    def exists(self, key: str) -> bool:
+        reply = self._call(
+            lambda: self._client.head_object(Bucket=self._name, Key=key), none_on=("404", "NoSuchKey")
+        )
+        return reply is not None
+
+    def read(self, key: str, first_bytes: int | None = None) -> bytes | None:
+        extent: dict[str, Any] = {"Range": f"bytes=0-{first_bytes - 1}"} if first_bytes else {}
+        return self._call(
+            lambda: self._client.get_object(Bucket=self._name, Key=key, **extent)["Body"].read(),
+            none_on=("NoSuchKey",),
+        )
+
+    def keys(self, prefix: str, page_size: int) -> Iterator[str]:
+        """What follows the prefix in each key, in order. Pages are fetched as they are needed."""
+        for page in self._pages(Prefix=prefix, MaxKeys=page_size):
+            for item in page.get("Contents", ()):
+                yield item["Key"].removeprefix(prefix)
+
+    def folders(self, prefix: str, after: str, page_size: int) -> Iterator[str]:
+        # "0" comes just after "/", so this starts beyond every key in that folder.
+        start = {"StartAfter": f"{prefix}{after}0"} if after else {}
+        for page in self._pages(Prefix=prefix, Delimiter="/", MaxKeys=page_size, **start):
+            for item in page.get("CommonPrefixes", ()):
+                yield item["Prefix"].removeprefix(prefix).removesuffix("/")
+
+    def _pages(self, **query: Any) -> Iterator[Any]:
+        while True:
+            page: Any = self._call(lambda: self._client.list_objects_v2(Bucket=self._name, **query))
+            yield page
+            if not page.get("IsTruncated"):
+                return
+            query["ContinuationToken"] = page["NextContinuationToken"]
+
+    def _call(self, request: Callable[[], T], none_on: tuple[str, ...] = ()) -> T | None:
+        started = time.monotonic()
+        attempt = 1
+        while True:
+            try:
+                return request()
+            except (ClientError, BotoCoreError, HTTPError) as error:
+                cause = _cause(error)
+                if cause in none_on:
+                    return None
+                spent = attempt == _ATTEMPTS or time.monotonic() - started > _STOP_RETRYING_SECONDS
+                if spent or not _may_pass(error):
+                    raise Failure(errors.UNAVAILABLE, f"The bucket cannot be used ({cause}).") from error
+            time.sleep(_FIRST_PAUSE_SECONDS * 2**attempt * random.uniform(0.25, 0.75))
+            attempt += 1
+
+
+def _cause(error: Exception) -> str:
+    """The error's name alone: its text may hold the endpoint, and failures reach users."""
+    if isinstance(error, ClientError):
+        return error.response.get("Error", {}).get("Code") or "no error code"
+    return type(error).__name__
+
+
+def _may_pass(error: Exception) -> bool:
+    if isinstance(error, ClientError):
+        status = error.response.get("ResponseMetadata", {}).get("HTTPStatusCode", 500)
+        return status >= 500 or status in _WORTH_RETRYING
+    return not isinstance(error, NoCredentialsError)
+
+
+def _send_body_at_once(request: Any, **_: object) -> None:
+    """boto3 would wait for `100 Continue`: a second round trip, for a body that is mostly tiny."""
+    del request.headers["Expect"]
