@@ -8,9 +8,15 @@ from bezial_server.graph.contradiction import lexicon
 from bezial_server.graph.contradiction.claims import Claim, Topic, topic_of
 from bezial_server.graph.contradiction.clauses import Clause, Words, head_of
 from bezial_server.graph.contradiction.measures import measure_claims
-from bezial_server.graph.contradiction.parsing import has_verb, parse_clause, parse_labelled
-from bezial_server.graph.contradiction.polarity import polarity_claims, state_claims
+from bezial_server.graph.contradiction.parsing import (
+    has_verb,
+    parse_clause,
+    parse_labelled,
+    rejected_alternative,
+)
+from bezial_server.graph.contradiction.polarity import polarity_claims
 from bezial_server.graph.contradiction.relations import relation_claims
+from bezial_server.graph.contradiction.states import state_claims
 from bezial_server.graph.contradiction.words import read_words, without_links
 from bezial_server.graph.extraction.dates import normalise_dates, validity
 
@@ -63,6 +69,9 @@ def _clauses(author: str, text: str, scope: Topic) -> Iterator[tuple[Clause, Top
         yield from ((clause, scope) for clause in _row_clauses(author, plain_text(text)))
         return
     plain = plain_text(text)
+    label, dash, value = plain.replace(" – ", " - ").replace(" — ", " - ").partition(" - ")
+    if dash and not has_verb(read_words(label, author)):
+        plain = f"{label}: {value}"
     *labels, body = (read_words(part, author) for part in _LABEL_END.split(plain, maxsplit=2))
     labels = [label for label in labels if not all(word.text in lexicon.LEAD_INS for word in label)]
     if not body or len(body) > MAX_WORDS or any(_is_unfit_label(label) for label in labels):
@@ -76,7 +85,10 @@ def _clauses(author: str, text: str, scope: Topic) -> Iterator[tuple[Clause, Top
         if labels and any(word.text in ("i", "my") for word in body):
             return
     if clause and not _is_unsure(clause, body):
-        yield clause, scope.union(*map(topic_of, labels))
+        narrowed = scope.union(*map(topic_of, labels))
+        yield clause, narrowed
+        if denial := rejected_alternative(clause, body):
+            yield denial, narrowed
 
 
 def _is_unfit_label(label: Words) -> bool:

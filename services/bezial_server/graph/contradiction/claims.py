@@ -1,5 +1,6 @@
 """A claim is one thing that a statement commits to. Only claims in the same slot can clash."""
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -9,9 +10,11 @@ from bezial_server.graph.contradiction.values import Quantity, Value, Verdict, c
 
 Topic = frozenset[str]
 
+_COMPOUND = re.compile(r"[a-z]{2,}(?:[_-][a-z]{2,})+")
+
 
 class Stance(NamedTuple):
-    """How a claim is made, and the stances that it can clash with. Each is the other's rival, or neither is."""
+    """How a claim is made, and the stances that it can clash with. Rivalry is always mutual."""
 
     name: str
     rivals: tuple[str, ...]
@@ -23,6 +26,10 @@ REVISED = Stance("r", ("s", "r", "i"))
 IMPLIED = Stance("i", ("r",))
 AFFIRMED = Stance("+", ("-",))
 DENIED = Stance("-", ("+",))
+
+
+# The sort of slot in which "we replaced Sentry" meets "our error tracker is Sentry".
+IN_USE = "in use"
 
 
 class Claim(NamedTuple):
@@ -50,10 +57,13 @@ def topic_of(words: Words, preposition: str = "") -> Topic:
     roots = []
     tie = "" if preposition in lexicon.GLUE else preposition
     before = ""
-    for word in words:
+    for index, word in enumerate(words):
+        follows_noun = index > 0 and words[index - 1].root == before and words[index - 1].text != "my"
         if word.text in lexicon.DETERMINERS or word.text in lexicon.GLUE:
             if word.text == "to" and before:
                 tie = "to"
+            continue
+        if word.root in lexicon.EMPTY_HEADS and follows_noun:
             continue
         if word.text in lexicon.PREPOSITIONS and word is not words[-1]:
             tie = word.text
@@ -64,8 +74,8 @@ def topic_of(words: Words, preposition: str = "") -> Topic:
             tie = before
         if tie:
             roots.append(f"{tie}:{word.root}")
-        elif "_" in word.root:
-            roots += map(lexicon.root_of, filter(None, word.root.split("_")))
+        elif not word.root.isalnum() and _COMPOUND.fullmatch(word.root):
+            roots += map(lexicon.root_of, re.split("[_-]", word.root))
         else:
             roots.append(word.root)
         tie, before = "", word.root

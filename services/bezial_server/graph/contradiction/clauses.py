@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from bezial_server.graph.contradiction import lexicon
+from bezial_server.graph.contradiction.values import Moment
 from bezial_server.graph.contradiction.words import Word
 
 Words = Sequence[Word]
@@ -18,6 +19,11 @@ class Phrase(NamedTuple):
     def is_indefinite(self) -> bool:
         return self.words[0].text in ("a", "an")
 
+    @property
+    def tells_when(self) -> bool:
+        word = self.words[0]
+        return word.is_past_time or word.text in lexicon.RELATIVE_TIMES or isinstance(word.value, Moment)
+
 
 @dataclass(frozen=True, slots=True)
 class Clause:
@@ -29,6 +35,7 @@ class Clause:
     passive: bool = False
     progressive: bool = False
     negated: bool = False
+    future: bool = False
     able: bool = False  # "can"
     revised: bool = False  # "now", "instead", "moved to"
     added: bool = False  # "also"
@@ -44,7 +51,11 @@ class Clause:
 
     @property
     def holds_now(self) -> bool:
-        return not self.past or self.is_change
+        if (
+            self.is_change
+        ):  # one who will move still lives in the old place, but a date that will move has moved
+            return not (self.future and self.subject and self.may_be_personal)
+        return not self.past
 
     @property
     def is_first_person(self) -> bool:
@@ -66,7 +77,7 @@ class Clause:
         return [phrase for phrase in self.phrases if phrase not in phrases]
 
     def about_object(self) -> "Clause":
-        """ "We keep logs in S3" as "logs are kept in S3", and "Ana moved the demo" as "the demo was moved"."""
+        """Reads "we keep logs" as "logs are kept", and "Ana moved the demo" as "the demo was moved"."""
         direct = self.direct
         if not direct or self.passive or self.verb in ("be", "have") or direct.words[0].value:
             return self
@@ -81,7 +92,7 @@ class Clause:
         return self
 
     def about_doer(self) -> "Clause":
-        """ "Logs are kept by Ana" as "Ana keeps logs". With no doer named, the doer is "we"."""
+        """Reads "logs are kept by Ana" as "Ana keeps logs". With no doer named, the doer is "we"."""
         if not self.passive:
             return self
         doer = self.phrase("by")

@@ -3,7 +3,7 @@
 import re
 
 from bezial_server.graph.contradiction import lexicon
-from bezial_server.graph.contradiction.values import ORDINAL, PERIOD, Moment, Quantity
+from bezial_server.graph.contradiction.values import ORDINAL, PERIOD, RANGE, Moment, Quantity
 
 # A value, and how many tokens it took.
 Figure = tuple[Quantity | Moment, int]
@@ -14,6 +14,7 @@ MERIDIEMS = {"am": False, "a.m": False, "pm": True, "p.m": True}
 
 _NUMBER = re.compile(r"-?[0-9]{1,18}(?:,[0-9]{3})*(?:\.[0-9]+)?")
 _RELEASE = re.compile(r"v?([0-9]+(?:\.[0-9]+)*)")
+_RANGE = re.compile(r"[0-9]+-[0-9]+")
 _CLOCK = re.compile(r"([01]?[0-9]|2[0-3])(?:[:.]([0-5][0-9]))?(?::00)?")
 _ISO_DATE = re.compile(r"([0-9]{4})-([0-9]{2})-([0-9]{2})")
 _YEAR = re.compile(r"(?:19|20)[0-9]{2}")
@@ -25,7 +26,7 @@ _EACH = frozenset({"every", "each", "per"})
 _BEFORE_A_YEAR = frozenset({"in", "by", "until", "since", "before", "after"})
 _WEEKDAYS = lexicon.WEEKDAYS | {f"{day}s": n for day, n in lexicon.WEEKDAYS.items() if day.endswith("day")}
 _OPENERS = frozenset().union(
-    *(lexicon.NUMBERS, lexicon.ORDINALS, lexicon.MONTHS, lexicon.FREQUENCIES, _WEEKDAYS),
+    *(lexicon.NUMBERS, lexicon.ORDINALS, lexicon.MONTHS, lexicon.FREQUENCIES, lexicon.DAY_PARTS, _WEEKDAYS),
     *(_CURRENCY_SIGNS, _QUARTERS, _NAMED_TIMES, _TIMES_OVER, _EACH, ("a", "an")),
 )
 
@@ -84,6 +85,8 @@ def _clock(before: str, tokens: list[str]) -> Figure | None:
     first, second = tokens[:2]
     if first in _NAMED_TIMES:
         return Moment.at(0, 0, _NAMED_TIMES[first]), 1
+    if first in lexicon.DAY_PARTS and (before in _WEEKDAYS or (before == "the" and not second)):
+        return Moment(afternoon=lexicon.DAY_PARTS[first]), 1
     found = _CLOCK.fullmatch(str(lexicon.NUMBERS.get(first, first)))
     if not found:
         return None
@@ -144,6 +147,8 @@ def _quantity(tokens: list[str], *, rough: bool) -> Figure | None:
     length = 2 if sign else 1
     digits = tokens[length - 1]
     amount = _number(digits)
+    if _RANGE.fullmatch(digits):
+        return Quantity(digits, None, RANGE), length
     if amount is None:
         release = _RELEASE.fullmatch(digits)
         return (Quantity(release[1], None), length) if release else None

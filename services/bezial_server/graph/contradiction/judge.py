@@ -27,7 +27,7 @@ class Assertion:
 
 def blocking_keys(assertion: Assertion) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The keys to file an assertion under, and the keys under which all that can contradict it are filed."""
-    filed_under, looks_in = set(), set()
+    filed_under, looks_in = set[str](), set[str]()
     for claim in _claims(assertion):
         digest = hashlib.blake2b(claim.slot.encode(errors="replace"), digest_size=8).hexdigest()
         filed_under.add(digest + claim.stance.name)

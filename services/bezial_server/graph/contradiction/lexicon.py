@@ -42,6 +42,7 @@ HEDGES = _set(_grammar["hedges"])
 PRONOUNS = _set(_grammar["pronouns"])
 ASIDES = _set(_grammar["asides"])
 RELATIVE_TIMES = _set(_grammar["relative_times"])
+EMPTY_HEADS = _set(_grammar["empty_heads"])
 LEAD_INS = _set(_grammar["lead_ins"])
 NEUTRAL_HEADINGS = _set(_grammar["neutral_headings"])
 SPECULATIVE_HEADINGS = _set(_grammar["speculative_headings"])
@@ -89,7 +90,8 @@ VERB_FORMS = {
     for word, form in _inflect(base, _IRREGULAR.get(base, [])).items()
 } | {"has": ("have", Form.THIRD_PERSON)}
 # "Cut" and "set" do not show their tense.
-UNCHANGING_VERBS = frozenset(base for base, forms in _IRREGULAR.items() if base in forms)
+UNCHANGING_VERBS = frozenset(base for base, forms in _IRREGULAR.items() if base == forms[0])
+UNCHANGING_PARTICIPLES = frozenset(base for base, forms in _IRREGULAR.items() if base == forms[1])
 COPULAS = _set(_verbs["copulas"])
 CHANGE_VERBS = _set(_verbs["changes"])
 RESCHEDULING_VERBS = _set(_verbs["rescheduling"])
@@ -100,6 +102,7 @@ ONCE_ONLY_VERBS = _set(_verbs["once_only"])
 HOLDING_VERBS = _set(_verbs["holding"])
 CEASING_VERBS = _set(_verbs["ceasing"])
 CHOOSING_VERBS = _set(_verbs["choosing"])
+SHARED_DUTIES = _set(_verbs["shared_duties"])
 PLACING_VERBS = _set(_verbs["placing"])
 APPOINTING_VERBS = _set(_verbs["appointing"])
 
@@ -119,7 +122,7 @@ def root_of(word: str) -> str:
 
 
 # A name that ends in "s" loses it like any plural, so its synonyms must too.
-_SYNONYM_ROOTS = {word: root.removesuffix("s") for word, root in SYNONYMS.items()}
+_SYNONYM_ROOTS: dict[str, str] = {word: root.removesuffix("s") for word, root in SYNONYMS.items()}
 
 
 def _roots(words: str) -> frozenset[str]:
@@ -128,7 +131,8 @@ def _roots(words: str) -> frozenset[str]:
 
 MEASURES = _roots(_attributes["measures"])
 LIGHT_MEASURES = _roots(_attributes["light_measures"])
-NAMED_ATTRIBUTES = _roots(_attributes["named"])
+WORD_VALUED_ATTRIBUTES = _roots(_attributes["word_valued"])
+NAMED_ATTRIBUTES = _roots(_attributes["named"]) | WORD_VALUED_ATTRIBUTES
 ROLES = _roots(_attributes["roles"])
 SELECTORS = _roots(_attributes["selectors"])
 MANY_VALUED_NOUNS = _roots(_attributes["many_valued"])
@@ -180,6 +184,8 @@ def _name(joined: str) -> str:
 
 VAGUE_PLACES = _roots(_names["vague"])
 NATIONALITIES = _roots(_names["nationalities"])
+TITLES = _set(_names["titles"])
+NICKNAMES = {short: _name(name) for name, shorts in _names["nicknames"].items() for short in shorts.split()}
 KINDS = {_name(name): kind for kind, names in _names["kinds"].items() for name in names.split()}
 ENCLOSING_PLACE = {
     _name(place): _name(region) for region, places in _names["places"].items() for place in places.split()
@@ -191,6 +197,7 @@ NUMBERS = _numbered(_units["numbers"], 0) | {w: 10 * n for w, n in _numbered(_un
 ORDINALS = _numbered(_units["ordinals"], 0)
 MONTHS = _numbered(_units["months"], 1)
 WEEKDAYS = _numbered(_units["weekdays"], 0)
+DAY_PARTS: dict[str, bool] = _spread(_units["day_parts"])
 MULTIPLIERS: dict[str, float] = _spread(_units["multipliers"])
 FREQUENCIES: dict[str, float] = _spread(_units["frequencies"])
 UNITS: dict[str, tuple[str, float]] = {

@@ -21,7 +21,9 @@ from bezial_server.graph.contradiction.words import Word
 _MOST_AMOUNTS = 3
 _BOUNDS = frozenset({"over", "under", "above", "below", "between", "than"})
 _LIMITS = frozenset({"minimum", "maximum"})
-_BEFORE_NEW_VALUE = frozenset({"", "to", "at", "for", "until"})
+_BEFORE_NEW_VALUE = frozenset({"to", "at", "for", "until"})
+# "Is valid for an hour" and "expires after an hour" both mean "lasts an hour".
+_UNSAID = {"duration": frozenset({"end", "after", "valid", "ttl"}), "time": frozenset({"start", "next"})}
 
 
 def measure_claims(clause: Clause) -> Iterator[Claim]:
@@ -50,10 +52,11 @@ def measure_claims(clause: Clause) -> Iterator[Claim]:
 
 
 def _is_record(clause: Clause) -> bool:
-    """ "Q1 revenue was $2M" has one right value, and so has a birth; "the ride was $20" has one for each ride."""
+    """A birth has one date and "Q1 revenue" one value, but "the ride was $20" may be of any ride."""
     if clause.passive and clause.verb in ("bear", "find"):
         return True
-    return clause.verb == "be" and any(word.value for word in clause.subject)
+    is_dated = any(word.value for word in clause.subject) and len(clause.subject) > 1
+    return is_dated and clause.verb in ("be", "last", "start", "begin", "end", "cost", "total")
 
 
 def _is_one_of_many(clause: Clause) -> bool:
@@ -82,16 +85,21 @@ def _amount_claims(
     if amount.dimension == ORDINAL or (before and not amount.dimension):
         label = after[:1] if amount.dimension else before[-1:]
         if label and _is_numbered(label[0].root) and (not is_many or clause.verb == "work"):
-            yield from _claims(replace(clause, verb="be"), replace(amount, dimension=""), rest)
+            yield from _claims(
+                replace(clause, verb="be", past=clause.past and not clause.is_change),
+                replace(amount, dimension=""),
+                rest,
+            )
         return
     is_modifier = bool(after) and (phrase.is_indefinite or (is_many and bool(amount.dimension)))
     if (is_modifier and after[-1].root not in lexicon.MEASURES) or (
         is_many and not after and not amount.dimension
     ):
         return
-    counted = topic_of(after)
-    if head_of(clause.subject) in lexicon.MEASURES and not amount.dimension:
-        rest -= counted
+    if head_of(clause.subject) in lexicon.MEASURES:
+        rest -= topic_of(after)
+    if clause.verb != "be":
+        rest -= {"maximum"}  # "allows 5" and "allows up to 5"
     yield from _claims(clause, amount, rest)
     if (
         clause.verb in lexicon.RESCHEDULING_VERBS
@@ -106,22 +114,21 @@ def _is_numbered(root: str) -> bool:
 
 
 def _time_claims(clause: Clause, times: list[tuple[Phrase, Word]], periods: list[Word]) -> Iterator[Claim]:
-    moment: Moment | None = Moment()
-    taken = []
-    for phrase, word in times:
-        if moment is None or not isinstance(word.value, Moment) or len(content(phrase.words)) > 2:
-            return
-        # In "opens at 8 on Sundays" the day narrows the claim.
-        if moment.minute is not None and word.value.weekday is not None:
-            break
-        moment = moment.joined(word.value)
-        taken.append(word)
-    if moment is None or not taken or any(phrase.is_indefinite for phrase in clause.phrases):
+    if any(phrase.is_indefinite for phrase in clause.phrases):
+        return
+    if len(times) == 2 and times[1][0].preposition in ("to", "until") and not clause.is_change:
+        rest = _rest(clause, *(word for _, word in times)) - {"from", "until"}
+        for (_, word), edge in zip(times, ("from", "until"), strict=True):
+            if isinstance(word.value, Moment) and (word.value.minute is not None or not rest):
+                yield from _claims(clause, word.value, rest | {edge})
+        return
+    moment, taken = _moment(times)
+    if moment is None:
         return
     rest = _rest(clause, *taken, *periods)
-    if moment.minute is None and _happens_on_many_days(clause, moment):
-        stance = REVISED if clause.revised else IMPLIED
-        yield Claim(slot("time", topic_of(clause.subject) | rest | _verb(clause)), stance, moment)
+    if _happens_many_times(clause, moment) and rest.isdisjoint({"from", "until"}):
+        topic = topic_of(clause.subject) | rest | _verb(clause)
+        yield Claim(slot("time", topic), REVISED if clause.revised else IMPLIED, moment)
     elif clause.verb == "extend":
         for ending in ("end", "deadline"):
             yield from _claims(clause, moment, rest | {ending})
@@ -129,15 +136,30 @@ def _time_claims(clause: Clause, times: list[tuple[Phrase, Word]], periods: list
         yield from _claims(clause, moment, rest)
 
 
-def _happens_on_many_days(clause: Clause, moment: Moment) -> bool:
+def _moment(times: list[tuple[Phrase, Word]]) -> tuple[Moment | None, list[Word]]:
+    """The one moment that the words add up to, and which of them it took."""
+    moment: Moment | None = Moment()
+    taken = []
+    for phrase, word in times:
+        if moment is None or not isinstance(word.value, Moment) or len(content(phrase.words)) > 2:
+            return None, []
+        if moment.minute is not None and word.value.weekday is not None:
+            break  # in "opens at 8 on Sundays" the day narrows the claim
+        moment = moment.joined(word.value)
+        taken.append(word)
+    return moment if taken else None, taken
+
+
+def _happens_many_times(clause: Clause, moment: Moment) -> bool:
     if clause.is_change or clause.verb in lexicon.ONE_OFF_VERBS - {"open", "close", "ship"}:
         return False
-    if clause.verb in lexicon.MANY_VALUED_VERBS or clause.is_first_person or clause.able:
+    if clause.verb in lexicon.MANY_VALUED_VERBS or clause.able:
         return moment.weekday is not None or clause.verb not in lexicon.ONE_OFF_VERBS
-    if clause.verb_as_written in lexicon.STATES and clause.verb not in lexicon.LIGHT_VERBS:
-        return True
-    complement = clause.direct if clause.verb in ("be", "have") else None
-    return complement is not None and not complement.words[0].value and complement.words[0].text != "due"
+    is_state = clause.verb_as_written in lexicon.STATES and clause.verb not in lexicon.LIGHT_VERBS
+    if clause.is_first_person or is_state:
+        return moment.minute is None
+    complement = clause.direct.words[0] if clause.direct and clause.verb in ("be", "have") else None
+    return complement is not None and not complement.value and complement.text not in ("due", "next", "every")
 
 
 def _verb(clause: Clause) -> Topic:
@@ -149,13 +171,15 @@ def _claims(clause: Clause, value: Quantity | Moment, rest: Topic) -> Iterator[C
     sort = "time" if isinstance(value, Moment) else f"amount {value.dimension}"
     whole = topic_of(clause.subject) | rest | _verb(clause)
     if head_of(clause.subject) in lexicon.MEASURES:
-        whole -= {"new", "current"}
+        whole -= {"new", "current", "latest"}
     if clause.past and not clause.is_change:
         whole |= {"past"}
-    topic = (whole - lexicon.LIGHT_MEASURES) or whole
+    unsaid = _UNSAID.get("time" if isinstance(value, Moment) else value.dimension, frozenset())
+    topic = (whole - lexicon.LIGHT_MEASURES - unsaid) or whole
     if topic:
         yield Claim(slot(sort, topic), REVISED if clause.revised else STATED, value)
     # "The flight moved to Friday" does not say which of its times moved.
     bare = topic - _verb(clause) - {"deadline"}
-    if bare and bare != topic:
+    could_be_age = clause.may_be_personal and isinstance(value, Quantity) and not value.dimension
+    if bare and bare != topic and not could_be_age:
         yield Claim(slot(sort, bare), IMPLIED, value)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from bezial_server.graph.contradiction import lexicon
 from bezial_server.graph.contradiction.clauses import Clause, Phrase, Words
 from bezial_server.graph.contradiction.lexicon import Form
-from bezial_server.graph.contradiction.values import PERIOD, Moment, Quantity
+from bezial_server.graph.contradiction.values import PERIOD, Quantity
 from bezial_server.graph.contradiction.words import Word
 
 _LONGEST_SUBJECT = 9
@@ -19,6 +19,7 @@ _AUXILIARIES = _FINITE | _BE | _GET
 _NEVER_BEFORE_A_VERB = lexicon.DETERMINERS | lexicon.PREPOSITIONS | {"my", "'s", "and", "no"}
 _SKIPPED = lexicon.FILLERS | lexicon.REVISERS | lexicon.ADDERS
 _PLURAL_PRONOUNS = frozenset({"i", "we", "people", "staff", "children", "data"})
+_CLAUSE_OPENERS = frozenset({"i", "we", "it", "he", "she", "they", "not"})
 _NO_VERB = ("", None)
 
 
@@ -26,11 +27,7 @@ def parse_clause(words: Words, *, implied_subject: Words, ongoing: bool) -> Clau
     """`implied_subject` is that of "Lives in Oslo". `ongoing` makes "has lived" speak of the present."""
     texts = {word.text for word in words}
     is_rule = bool(words) and words[0].text in ("always", "never", "do", "use")
-    words = [
-        word
-        for word in _main_clause(words)
-        if word.text not in _SKIPPED or (word is words[-1] and _is_answer(word))
-    ]
+    words = [word for word in _main_clause(words) if word.text not in _SKIPPED]
     start = 0 if is_rule else _verb_position(words)
     if start is None:
         clause = _verbless(words)
@@ -38,15 +35,26 @@ def parse_clause(words: Words, *, implied_subject: Words, ongoing: bool) -> Clau
         clause = _with_verb(words[:start] if start or is_rule else implied_subject, words[start:], ongoing)
     if clause is None or len(clause.subject) > _LONGEST_SUBJECT:
         return None
-    if clause.subject and clause.subject[0].text in ("a", "an", "there") and not clause.subject[0].value:
+    opening = clause.subject[0].text if clause.subject else ""
+    if opening in ("a", "an", "here"):
         return None
+    if opening == "there":
+        clause = _as_possession(clause)
     is_change = clause.verb in lexicon.CHANGE_VERBS and _tells_of_change(clause)
     return replace(
         clause,
         phrases=_without_time_of_change(clause) if is_change else clause.phrases,
-        revised=is_change or not texts.isdisjoint(lexicon.REVISERS),
+        revised=is_change or "instead-of" in texts or not texts.isdisjoint(lexicon.REVISERS),
         added=not texts.isdisjoint(lexicon.ADDERS),
     )
+
+
+def _as_possession(clause: Clause) -> Clause:
+    """Reads "there are 8 nodes in the cluster" as "the cluster has 8 nodes"."""
+    place = clause.phrase("in", "on", "at")
+    if place and any(word.value for word in place.words):
+        place = None
+    return replace(clause, subject=place.words if place else (), verb="have", phrases=clause.without(place))
 
 
 def parse_labelled(label: Words, value: Words) -> Clause:
@@ -56,12 +64,22 @@ def parse_labelled(label: Words, value: Words) -> Clause:
     return Clause(label, "be", _phrases(kept[negated:]), negated=negated, revised=revised, labelled=True)
 
 
+def rejected_alternative(clause: Clause, words: Words) -> Clause | None:
+    """To say "uses gRPC instead of REST" is also to say "does not use REST"."""
+    texts = [word.text for word in words]
+    if "instead-of" not in texts or clause.negated or not clause.phrases:
+        return None
+    rejected = _phrases(
+        [word for word in words[texts.index("instead-of") + 1 :] if word.text not in _SKIPPED]
+    )
+    if len(rejected) != 1:
+        return None
+    phrase = Phrase(rejected[0].preposition or clause.phrases[-1].preposition, rejected[0].words)
+    return replace(clause, phrases=[*clause.phrases[:-1], phrase], negated=True)
+
+
 def has_verb(words: Words) -> bool:
     return bool(_verb_position([word for word in words if word.text not in _SKIPPED]))
-
-
-def _is_answer(word: Word) -> bool:
-    return word.text == "yes"
 
 
 def _verb_form(word: Word) -> tuple[str, Form | None]:
@@ -75,20 +93,23 @@ def _main_clause(words: Words) -> Words:
     for index in range(start + 2, len(words)):
         if texts[index] in lexicon.ASIDES or texts[index] == "since":
             return words[start:index]
-        if texts[index] in ("and", ",") and index + 1 < len(words) and _opens_clause(words[index + 1]):
-            if _verb_position(words[start:index]):
-                return words[start:index]
+        is_joint = texts[index] in ("and", ",") and _opens_clause(words[index + 1 :])
+        if is_joint and has_verb(words[start:index]):
+            return words[start:index]
     return words[start:]
 
 
-def _opens_clause(word: Word) -> bool:
-    base, form = _verb_form(word)
-    is_verb = base in lexicon.PLAIN_VERBS and form in (Form.THIRD_PERSON, Form.PAST)
-    return is_verb or word.text in _FINITE or word.text in ("i", "we", "it", "he", "she", "they", "not")
+def _opens_clause(words: Words) -> bool:
+    if not words:
+        return False
+    base, form = _verb_form(words[0])
+    if base in lexicon.PLAIN_VERBS and form in (Form.THIRD_PERSON, Form.PAST):
+        return True
+    return words[0].text in _CLAUSE_OPENERS or any(word.text in _FINITE for word in words[:4])
 
 
 def _verb_position(words: Words) -> int | None:
-    """Where the verb group starts: at an auxiliary, else at the likeliest verb that agrees with its subject."""
+    """The first auxiliary, else the likeliest verb that agrees with the word before it."""
     if not words:
         return None
     best, best_score = None, 0
@@ -99,22 +120,22 @@ def _verb_position(words: Words) -> int | None:
         if word.text in ("when", "while", "where") and best:
             break
         score = _verb_score(words, index)
-        # In "the release notes live in Git", a plural noun looks like a verb until the real one follows.
-        if score > best_score or (
-            score and score == best_score and best == index - 1 and _is_plural(words[best])
-        ):
-            if best is None or not _has_object(words, best, index):
-                best, best_score = index, score
+        if best is None:
+            is_better = score > 0
+        else:
+            # In "the release notes live in Git", a plural noun looks like a verb until the real one follows.
+            follows_plural = score == best_score and best == index - 1 and _is_plural(words[best])
+            is_better = (score > best_score or follows_plural) and not _has_object(words, best, index)
+        if is_better:
+            best, best_score = index, score
     return 0 if _lacks_subject(words, best) else best
 
 
 def _has_object(words: Words, verb: int, end: int) -> bool:
-    """Whether what follows a candidate shows that it is the verb, whatever comes later."""
-    is_present = _verb_form(words[verb])[1] is not Form.PAST
-    if is_present and words[verb - 1].text in ("i", "we"):
-        return True
-    after = words[verb + 1]
-    return verb + 1 < end and (after.text in lexicon.DETERMINERS or words[verb - 1].text in ("i", "we"))
+    """Whether the words around a candidate show that it is the verb, whatever comes at `end`."""
+    return words[verb - 1].text in ("i", "we") or (
+        verb + 1 < end and words[verb + 1].text in lexicon.DETERMINERS
+    )
 
 
 def _lacks_subject(words: Words, verb: int | None) -> bool:
@@ -186,6 +207,7 @@ def _with_verb(subject: Words, rest: Words, ongoing: bool) -> Clause | None:
         passive=form is Form.PAST and (is_linked or (is_simple_past and _is_clipped_passive(base, tail))),
         progressive=form is Form.GERUND,
         negated=bool(negations),
+        future="will" in group,
         able="can" in group,
     )
 
@@ -201,8 +223,9 @@ def _main_verb(words: Words, auxiliary: str) -> tuple[str, Form | None, str]:
         return "", None, ""
     word = words[0]
     base, form = lexicon.VERB_FORMS.get(word.text, _NO_VERB)
-    if base in lexicon.UNCHANGING_VERBS and form is Form.BASE and auxiliary not in _DO | lexicon.MODALS:
-        form = Form.PAST if auxiliary or base != "run" else form
+    unchanging = lexicon.UNCHANGING_PARTICIPLES if auxiliary else lexicon.UNCHANGING_VERBS
+    if base in unchanging and form is Form.BASE and auxiliary not in _DO | lexicon.MODALS:
+        form = Form.PAST
     if auxiliary in _BE | _GET | _HAVE:
         fits = form is Form.PAST or (form is Form.GERUND and auxiliary in _BE)
         return (base, form, word.text) if fits else ("", None, "")
@@ -213,6 +236,8 @@ def _main_verb(words: Words, auxiliary: str) -> tuple[str, Form | None, str]:
 
 def _verbless(words: Words) -> Clause | None:
     """A jotting such as "Standup 9:30" or "Dark mode off"."""
+    if len(words) > 1 and words[0].text in lexicon.VERB_FORMS and words[1].text in lexicon.DETERMINERS:
+        return None  # an errand: "Call the vendor at 3"
     for index, word in enumerate(words[1:], 1):
         before = words[index - 1]
         is_bare_number = isinstance(word.value, Quantity) and not word.value.dimension
@@ -251,16 +276,15 @@ def _is_adverbial(word: Word) -> bool:
 
 
 def _tells_of_change(clause: Clause) -> bool:
-    """ "The demo moves to Friday" does; "the script moves files to S3" tells of a habit."""
+    """True of "the demo moves to Friday"; "the script moves files to S3" tells of a habit."""
     if clause.negated or clause.able:
         return False
     return clause.past or clause.passive or not clause.direct or clause.verb in lexicon.APPOINTING_VERBS
 
 
 def _without_time_of_change(clause: Clause) -> list[Phrase]:
-    def is_when(phrase: Phrase) -> bool:
-        word = phrase.words[0]
-        is_time = word.is_past_time or word.text in lexicon.RELATIVE_TIMES or isinstance(word.value, Moment)
-        return is_time and phrase.preposition in ("in", "on", "")
-
-    return [phrase for phrase in clause.phrases if not is_when(phrase)]
+    return [
+        phrase
+        for phrase in clause.phrases
+        if not (phrase.tells_when and phrase.preposition in ("in", "on", ""))
+    ]

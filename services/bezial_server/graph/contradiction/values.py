@@ -2,12 +2,15 @@
 
 import math
 from dataclasses import dataclass
-from enum import IntEnum
+from enum import Enum, IntEnum, auto
 
 from bezial_server.graph.contradiction import lexicon
 
 PERIOD = "period"
 ORDINAL = "ordinal"
+RANGE = "range"
+PLACE = "place"
+_NATIONALITY = "nationality"
 _HALF_DAY = 12 * 60
 _CONVERSION_SLACK = 0.1  # four weeks is a month, and 1024 MB is a GB
 _ROUGH_SLACK = 0.25
@@ -42,7 +45,7 @@ class Quantity:
         if not self.dimension and _is_same_release(self.digits, other.digits):
             return False
         if self.amount is None or other.amount is None:
-            return True
+            return self.digits != other.digits
         slack = _ROUGH_SLACK if self.rough or other.rough else 1e-12
         if self.unit != other.unit:
             slack = max(slack, _CONVERSION_SLACK)
@@ -73,12 +76,12 @@ class Moment:
         return self.year, self.quarter, self.month, self.day, self.weekday, self.minute, self.afternoon
 
     def __str__(self) -> str:
-        return "/".join("" if part is None else str(part) for part in self._parts()[:-1])
+        return "/".join("" if part is None else str(part) for part in self._parts())
 
     def joined(self, other: "Moment") -> "Moment | None":
         """The one moment that both are parts of, unless both give the same part."""
         pairs = list(zip(self._parts(), other._parts(), strict=True))
-        if any(None not in pair for pair in pairs):
+        if any(None not in pair for pair in pairs[:-1]):
             return None
         year, quarter, month, day, weekday, minute, half = (b if a is None else a for a, b in pairs)
         return Moment(year, quarter, month, day, weekday, minute, None if half is None else bool(half))
@@ -87,32 +90,38 @@ class Moment:
         return any(None not in (a, b) and a != b for a, b in zip(self._parts(), other._parts(), strict=True))
 
 
+class Style(Enum):
+    PROPER = auto()  # "Redis"
+    BARE = auto()  # "gas", "marketing"
+    DESCRIPTION = auto()  # "the top drawer", which may be "the kitchen drawer" too
+
+
 @dataclass(frozen=True, slots=True)
 class Name:
     roots: tuple[str, ...]
-    is_label: bool  # "Redis" or "stdout"; two descriptions such as "the top drawer" may be of one thing
+    style: Style = Style.PROPER
+    kind: str = ""  # such as "datastore" or "place", if the word lists know the name
+
+    @staticmethod
+    def of(roots: tuple[str, ...], style: Style) -> "Name":
+        whole = " ".join(roots)
+        if whole in lexicon.ENCLOSING_PLACE or whole in lexicon.REGIONS:
+            kind = PLACE
+        elif roots[-1] in lexicon.NATIONALITIES:
+            kind = _NATIONALITY
+        else:
+            kind = lexicon.KINDS.get(whole) or lexicon.KINDS.get(roots[0], "")
+        return Name(roots, Style.PROPER if kind else style, kind)
 
     def __str__(self) -> str:
         return " ".join(self.roots)
 
-    @property
-    def kind(self) -> str:
-        if self.roots[-1] in lexicon.NATIONALITIES:
-            return "nationality"
-        return lexicon.KINDS.get(str(self)) or lexicon.KINDS.get(self.roots[0], "")
-
-    @property
-    def is_known_place(self) -> bool:
-        return str(self) in lexicon.ENCLOSING_PLACE or str(self) in lexicon.REGIONS
-
     def against(self, other: "Name") -> Verdict:
-        if _may_stand_for(self, other) or _may_stand_for(other, self) or _are_unlike(self, other):
+        if self.style is not other.style or _are_unlike(self, other):
             return Verdict.COMPATIBLE
-        if self.is_label != other.is_label:
+        if any(_may_stand_for(*pair) or _may_enclose(*pair) for pair in ((self, other), (other, self))):
             return Verdict.COMPATIBLE
-        if _may_enclose(self, other) or _may_enclose(other, self):
-            return Verdict.COMPATIBLE
-        return Verdict.CONTRADICTORY if self.is_label else Verdict.DOUBTFUL
+        return Verdict.DOUBTFUL if self.style is Style.DESCRIPTION else Verdict.CONTRADICTORY
 
 
 def _may_stand_for(short: Name, full: Name) -> bool:
@@ -126,21 +135,20 @@ def _may_stand_for(short: Name, full: Name) -> bool:
 
 
 def _abbreviates(part: str, word: str) -> bool:
-    if part == word:
+    if word in (part, lexicon.NICKNAMES.get(part)):
         return True
-    rest = word.removeprefix(part)
-    if rest == word or len(part) < _SHORTEST_ABBREVIATION:
+    if len(part) < _SHORTEST_ABBREVIATION or not word.startswith(part):
         return False
-    return (part.isalpha() and rest.isalpha() and not (part in lexicon.KINDS and word in lexicon.KINDS)) or (
-        rest[0] in "-./"
-    )
+    if part in lexicon.KINDS and word in lexicon.KINDS:  # Java and JavaScript
+        return False
+    return word.isalpha() or word[len(part)] in "-./"
 
 
 def _are_unlike(one: Name, other: Name) -> bool:
-    kinds = [name.kind or ("place" if name.is_known_place else "") for name in (one, other)]
-    return kinds[0] != kinds[1] and (
-        all(kinds) or "nationality" in kinds or ("cloud" in kinds and _has_digit(one, other))
-    )
+    kinds = {one.kind, other.kind}
+    if len(kinds) == 1:
+        return False
+    return "" not in kinds or _NATIONALITY in kinds or ("cloud" in kinds and _has_digit(one, other))
 
 
 def _has_digit(*names: Name) -> bool:
@@ -152,7 +160,7 @@ def _may_enclose(outer: Name, inner: Name) -> bool:
     region, place = str(outer), str(inner)
     if region not in lexicon.REGIONS:
         return False
-    if not inner.is_known_place:
+    if inner.kind != PLACE:
         return region not in lexicon.CITIES
     while place and place != region:
         place = lexicon.ENCLOSING_PLACE.get(place, "")

@@ -23,7 +23,7 @@ _TOKEN = re.compile(
       | [,;—–$€£¥₹%~&<>≤≥] | (?<=\s)-(?=\s)""",
     re.VERBOSE,
 )
-_NUMBER_WITH_UNIT = re.compile(r"([0-9][0-9,.:]*)-?([a-z.]+)")
+_NUMBER_WITH_UNIT = re.compile(r"([0-9][0-9,.:]*|[a-z]+(?=-))-?([a-z.]+)")
 _ATTACHED = frozenset().union(lexicon.UNITS, lexicon.MULTIPLIERS, figures.ORDINAL_ENDINGS, figures.MERIDIEMS)
 _CONTRACTIONS = {
     "n't": "not",
@@ -55,7 +55,7 @@ def without_links(text: str) -> str:
 
 
 def read_words(text: str, author: str) -> list[Word]:
-    """ "I" and "my" take the root that the author's name would have."""
+    """The words "I" and "my" take the root that the author's name would have."""
     text = _RATE.sub(" per ", _OLD_VALUE.sub("", text.replace("’", "'")))
     if "ast " in text or " ago" in text:
         text = _PAST_TIME.sub(lambda found: found[0].replace(" ", "-"), text)
@@ -72,7 +72,8 @@ def _split(token: str) -> tuple[Word, ...]:
     for ending, meaning in _CONTRACTIONS.items():
         if text.endswith(ending) and text != ending:
             return _word(token[: -len(ending)]), _word(meaning)
-    if (found := _NUMBER_WITH_UNIT.fullmatch(text)) and found[2] in _ATTACHED:
+    found = _NUMBER_WITH_UNIT.fullmatch(text)
+    if found and found[2] in _ATTACHED and (text[0].isdigit() or found[1] in lexicon.NUMBERS):
         return _word(found[1]), _word(found[2])
     return (_word(_SYMBOLS.get(token, token)),)
 
@@ -112,26 +113,35 @@ def _with_figures(words: list[Word]) -> list[Word]:
     result: list[Word] = []
     index = 0
     while index < len(words):
-        figure = _figure_at(words, index, result) if figures.may_open_figure(words[index].text) else None
-        if figure is None:
+        if figures.may_open_figure(words[index].text) and (figure := _figure_at(words, index, result)):
+            _append_figure(result, figure[0])
+            index += figure[1]
+        else:
             result.append(words[index])
             index += 1
-            continue
-        value, length = figure
-        index += length
-        if isinstance(value, Quantity) and value.rough:
-            result.pop()
-        elif isinstance(value, Moment) and result and isinstance(earlier := result[-1].value, Moment):
-            if joined := earlier.joined(value):
-                value = joined
-                result.pop()
-        result.append(Word(FIGURE, str(value), value=value))
     return result
+
+
+def _append_figure(words: list[Word], value: Quantity | Moment) -> None:
+    """The figure takes in the word before it in "about 5", "this Friday" and "Friday 9:00"."""
+    before = words[-1] if words else Word("", "")
+    if isinstance(value, Quantity):
+        if value.rough:
+            words.pop()
+    elif isinstance(before.value, Moment) and (joined := before.value.joined(value)):
+        value = joined
+        words.pop()
+    elif before.text == "this":
+        words.pop()
+    words.append(Word(FIGURE, str(value), value=value))
 
 
 def _figure_at(words: list[Word], index: int, read: list[Word]) -> figures.Figure | None:
     tokens = [word.text for word in words[index : index + figures.LONGEST_FIGURE]]
     if tokens[0] in _ALSO_COMMON_WORDS and not (words[index].proper or "".join(tokens[1:2]).isdecimal()):
         return None
+    before = words[index - 1].text if index else ""
+    if tokens[0] in lexicon.FREQUENCIES and before in ("", "the", "our", "my", "'s") and len(tokens) > 1:
+        return None  # "the weekly sync" is a name
     follows_amount = any(isinstance(word.value, Quantity) for word in read)
-    return figures.read_figure(words[index - 1].text if index else "", tokens, follows_amount=follows_amount)
+    return figures.read_figure(before, tokens, follows_amount=follows_amount)

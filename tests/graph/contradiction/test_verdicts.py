@@ -1,0 +1,189 @@
+import pytest
+
+from bezial_server.graph.contradiction.judge import Assertion, Judge, blocking_keys
+from bezial_server.graph.models.entailment import load_entailment
+
+CONTRADICTORY = [
+    ("Standup is at 09:00.", "Standup is at 09:30."),
+    ("Standup is at 10:15.", "Standup is at 11:00."),
+    ("The tide table is due on Friday.", "The tide table slipped to Monday."),
+    ("The regatta is on 5 March 2026.", "The regatta is on 2026-03-06."),
+    ("The regatta is on 5 March.", "The regatta was cancelled."),
+    ("We inspect the hull weekly.", "We inspect the hull every two weeks."),
+    ("The mooring fee is €40 a month.", "We raised the mooring fee to €55."),
+    ("The fleet has six boats.", "There are 8 boats in the fleet."),
+    ("The relay listens on port 7000.", "The relay port is 7001."),
+    ("The plotter runs on Python 3.11.", "The plotter was upgraded to Python 3.13."),
+    ("idle_timeout = 30s", "idle_timeout = 2 minutes"),
+    ("Muster 8am", "Muster 8pm"),
+    ("Mira works at Oxbow.", "Mira joined Tern last week."),
+    ("Mira works at Slack.", "Mira works at Oracle."),
+    ("Mira works at Oxbow since 2026-03-05.", "Mira works at Tern since 1 January 2020."),
+    ("Mira works at Oxbow until 5 March 2027.", "As of March 5, 2026, Mira works at Tern."),
+    ("Mira has lived in Cork since 2019.", "Mira lives in Spain."),
+    ("The sloop is moored at [[Dock 9]].", "The sloop is moored at [[Dock 4|the old dock]]."),
+    ("Charts are stored in Postgres.", "We moved the charts to Redis."),
+    ("Our chart viewer is OpenCPN.", "We replaced OpenCPN with Navionics."),
+    ("Mira owns the tide service.", "The tide service is owned by Jon."),
+    ("The treasurer is Mira.", "Jon replaced Mira as treasurer."),
+    ("Skipper's nickname: pip", "Skipper's nickname is wren."),
+    ("Lives in Tromsø", "I live in Bodø."),
+    ("The slipway is open.", "The slipway is shut."),
+    ("Status: blocked", "Status: done"),
+    ("I love fog.", "I hate fog."),
+    ("The hoist is serviced.", "The hoist isn’t serviced."),
+    ("The hold is insured.", "The hold is uninsured."),
+    ("The log accepts late entries.", "Late entries are no longer accepted by the log."),
+    ("We use radar in fog.", "We stopped using radar."),
+    ("Jon has a dinghy.", "Jon sold his dinghy."),
+    ("The radio speaks NMEA.", "The radio speaks SignalK instead of NMEA."),
+]
+
+COMPATIBLE = [
+    ("Mira works at Oxbow.", "Mira maintains Oxbow's wiki."),
+    ("Mira speaks Welsh.", "Mira speaks Tamil."),
+    ("Mira maintains Oxbow's wiki.", "Mira speaks Welsh."),
+    ("I like rum.", "I like cocoa."),
+    ("The pantry stocks quince.", "The pantry stocks barley."),
+    ("The plotter supports Python 3.11.", "The plotter supports Python 3.13."),
+    ("Mira owns a dinghy.", "Jon owns a dinghy."),
+    ("The chandlery is open on Saturdays.", "The chandlery is open on Sundays."),
+    ("Crew meets on Mondays.", "Crew also meets on Fridays."),
+    ("Rack 41 is full.", "Rack 42 is empty."),
+    ("Rack 1 slot 2 is free.", "Rack 2 slot 1 is occupied."),
+    ("Berth A is free.", "Berth B is taken."),
+    ("The ferry from Oban is late.", "The ferry to Oban is early."),
+    ("Mira mentors Jon.", "Jon doesn't mentor Mira."),
+    ("The gate opens at 6 on weekdays.", "The gate opens at 8 on Sundays."),
+    ("I sailed 12 miles.", "I sailed 20 miles."),
+    ("Fees rose 5% in May.", "Fees rose 8% in June."),
+    ("Mira lived in Cork.", "Mira lives in Oslo."),
+    ("Mira will move to Cork.", "Mira lives in Oslo."),
+    ("The regatta is on 5 March 2026.", "The regatta is on March 5, 2026."),
+    ("The regatta is on 05/03/2026.", "The regatta is on 2026-05-03."),
+    ("The regatta is in March.", "The regatta is on 5 March."),
+    ("Muster is at 3pm.", "Muster is at 15:00."),
+    ("The charter lasts 14 days.", "The charter lasts a fortnight."),
+    ("The berth costs $20 a month.", "The berth costs $240 a year."),
+    ("The crew has about 10 people.", "The crew has 11 people."),
+    ("The quiet hours are 10-6.", "The quiet hours are 10-6."),
+    ("Mira lives in Norway.", "Mira lives in Bergen."),
+    ("Mira lives in Norway.", "Mira lives in Bodø."),
+    ("The skipper is Dr Holt.", "The skipper is Ines Holt."),
+    ("The plotter runs on AWS.", "The plotter runs on Kubernetes."),
+    ("The skipper is Ines.", "The skipper is Irish."),
+    ("Sloop Wren's nickname is plumtree.", "Sloop Wren is blue."),
+    ("The slipway is shut.", "The slipway is not open."),
+    ("Muster is at 8.", "Maybe muster is at 9."),
+    ("Muster is at 8.", "Is muster at 9?"),
+    ("It is open.", "It is closed."),
+    ("Mira: I live in Cork.", "Mira: I live in Oslo."),
+]
+
+
+@pytest.fixture(scope="module")
+def model():
+    return load_entailment()
+
+
+@pytest.fixture(params=["rules", "rules and model"])
+def judge(request):
+    return Judge(None if request.param == "rules" else request.getfixturevalue("model"))
+
+
+def flagged(judge, one, other):
+    """As the graph decides it: through the keys, and the same in either order."""
+    verdicts = {
+        not set(blocking_keys(earlier)[0]).isdisjoint(blocking_keys(later)[1])
+        and judge.contradicts(earlier, later)
+        for earlier, later in ((one, other), (other, one))
+    }
+    assert verdicts == {judge.contradicts(one, other)}
+    return verdicts.pop()
+
+
+def said(text, author="ana", context=""):
+    return Assertion(author, text, context)
+
+
+@pytest.mark.parametrize(("one", "other"), CONTRADICTORY)
+def test_contradictory(judge, one, other):
+    assert flagged(judge, said(one), said(other))
+
+
+@pytest.mark.parametrize(("one", "other"), COMPATIBLE)
+def test_compatible(judge, one, other):
+    assert not flagged(judge, said(one), said(other))
+
+
+def test_first_person_is_the_author(judge):
+    mine = said("I live in Cork.", "lucas")
+    assert flagged(judge, mine, said("Lucas lives in Oslo.", "ben"))
+    assert flagged(judge, mine, said("[[Lucas]] lives in Oslo.", "ben"))
+    assert not flagged(judge, mine, said("I live in Oslo.", "ben"))
+    assert flagged(judge, said("My manager is Jon."), said("Ana reports to Mira.", "ben"))
+
+
+def test_context_is_part_of_the_subject(judge):
+    staging = said("Port: 80", context="Staging")
+    assert flagged(judge, staging, said("Port: 443", context="staging"))
+    assert not flagged(judge, staging, said("Port: 443", context="Production"))
+    assert not flagged(judge, staging, said("Port: 443"))
+
+
+def test_a_neutral_heading_narrows_nothing(judge):
+    assert flagged(judge, said("Standup is at 9:00.", context="Notes"), said("Standup is at 9:30."))
+
+
+@pytest.mark.parametrize("context", ["Examples", "Launch > to do"])
+def test_nothing_is_asserted_under_a_speculative_heading(context):
+    assert blocking_keys(said("Standup is at 9:00.", context=context)) == ((), ())
+
+
+def test_a_row_describes_its_first_cell(judge):
+    billing = said("Service: billing | Owner: Mira", context="Service | Owner")
+    assert flagged(judge, billing, said("Service: billing | Owner: Jon", context="Service | Owner"))
+    assert flagged(judge, billing, said("Jon owns billing."))
+    assert not flagged(judge, billing, said("Service: search | Owner: Jon", context="Service | Owner"))
+
+
+def test_rows_of_a_log_stand_side_by_side(judge):
+    assert not flagged(judge, said("Who: Mira | Cost: $4"), said("Who: Mira | Cost: $9"))
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("The change is reversible.", "The change is irreversible."),
+        ("The flare gun is in the cabin.", "The flare gun is in the car."),
+    ],
+)
+def test_doubtful_pairs_need_the_model(model, one, other):
+    assert flagged(Judge(model), said(one), said(other))
+    assert not flagged(Judge(None), said(one), said(other))
+
+
+class Fixed:
+    name = "fixed"
+
+    def __init__(self, *scores):
+        self.scores = list(scores)
+
+    def contradiction(self, premise, hypothesis):
+        return self.scores.pop(0)
+
+
+def test_the_model_must_agree_both_ways():
+    pair = said("The change is reversible."), said("The change is irreversible.")
+    assert not Judge(Fixed(0.99, 0.5)).contradicts(*pair)
+
+
+def test_the_model_is_not_asked_what_the_rules_settle():
+    entailment = Fixed(0.5)
+    for one, other in CONTRADICTORY + COMPATIBLE:
+        Judge(entailment).contradicts(said(one), said(other))
+    assert entailment.scores == [0.5]
+
+
+def test_the_name_tells_whether_there_is_a_model():
+    assert Judge(None).name != Judge(Fixed()).name
