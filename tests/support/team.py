@@ -1,4 +1,4 @@
-"""A fresh space with three members."""
+"""Fresh spaces with their members."""
 
 import secrets
 from dataclasses import dataclass
@@ -6,6 +6,15 @@ from dataclasses import dataclass
 
 def unique_space():
     return f"space-{secrets.token_hex(6)}"
+
+
+def create_space_for(deployment, principals):
+    """Returns the id of a new space, where the first principal is the admin and the others are writers."""
+    space, (admin, *writers) = unique_space(), dict.fromkeys(principals)
+    deployment.client(admin).create_space(space)
+    for writer in writers:
+        deployment.client(admin).set_member(space, writer, "writer")
+    return space
 
 
 @dataclass(frozen=True)
