@@ -54,13 +54,11 @@ def check_database(url: str) -> None:
 @contextmanager
 def _connected(url: str, advice: str) -> Iterator[Connection]:
     """One transaction, whose errors become StartupError."""
-    try:
-        conninfo_to_dict(url)
-    except psycopg.Error:
-        # The parser's message quotes the URL, password and all.
+    if not _is_well_formed(url):
         raise StartupError(
-            "The Postgres URL is malformed. Give one like postgresql://USER:PASSWORD@HOST:5432/DATABASE."
-        ) from None
+            "The Postgres URL is malformed. Give one like postgresql://USER:PASSWORD@HOST:5432/DATABASE, "
+            "with characters such as @ and / in the password percent-encoded."
+        )
     try:
         connection = psycopg.connect(url, connect_timeout=_CONNECT_SECONDS, client_encoding="utf8")
     except psycopg.Error as error:
@@ -75,6 +73,16 @@ def _connected(url: str, advice: str) -> Iterator[Connection]:
             yield connection
     except psycopg.Error as error:
         raise StartupError(f"Postgres refused: {_first_line(error)}. {advice}") from None
+
+
+def _is_well_formed(url: str) -> bool:
+    """Asked first, because libpq's complaints quote the URL, or the piece of a password that it misread."""
+    try:
+        parts = conninfo_to_dict(url)
+    except psycopg.Error:
+        return False
+    host, ports = str(parts.get("host", "")), str(parts.get("port", "")).replace(",", "")
+    return "@" not in host[1:] and (not ports or ports.isdigit())
 
 
 def _first_line(error: psycopg.Error) -> str:

@@ -4,6 +4,7 @@ import asyncio
 import re
 from collections.abc import AsyncIterator, Iterable, Mapping
 from contextlib import asynccontextmanager
+from functools import cache
 from typing import Any
 from zlib import crc32
 
@@ -16,10 +17,7 @@ from bezial_server.audit.migrate import check_database
 from bezial_server.audit.rows import Row
 from bezial_server.audit.state import State, Wanted
 
-_SQL = {
-    name: re.sub(r"(?<![:\w]):(\w+)", r"%(\1)b", text)  # from :name to psycopg's binary placeholder
-    for name, text in queries.statements("shared.sql", "postgres.sql").items()
-}
+_SQL = queries.statements("shared.sql", "postgres.sql")
 _READERS = 4
 # Spaces share this many advisory locks, so that a batch over many cannot fill Postgres's lock table.
 _LOCKS = 64
@@ -33,7 +31,7 @@ class PostgresBackend:
 
     async def fetch(self, name: str, parameters: Mapping[str, object], **fragments: str) -> list[Any]:
         async with self._readers.lease() as connection:
-            return await _fetch(connection, _SQL[name].format(**fragments), parameters)
+            return await _fetch(connection, _statement(name, **fragments), parameters)
 
     async def extend(self, wanted: Wanted, decide: Decide) -> None:
         # One connection for reading and inserting: a restart or a failover in between cannot go unseen.
@@ -43,7 +41,7 @@ class PostgresBackend:
             except (psycopg.errors.UniqueViolation, psycopg.errors.DeadlockDetected):
                 # Another process got there first. Racing again, a large batch might never win.
                 async with connection.transaction():
-                    await connection.execute(_SQL["take_turn"], {"locks": _locks(wanted.spaces)})
+                    await connection.execute(_statement("take_turn"), {"locks": _locks(wanted.spaces)})
                     await _extend(connection, wanted, decide)
 
     async def close(self) -> None:
@@ -61,17 +59,23 @@ async def open_postgres(url: str) -> AsyncIterator[PostgresBackend]:
         await backend.close()
 
 
+@cache
+def _statement(name: str, /, **fragments: str) -> str:
+    """A packaged statement, with each :parameter as psycopg's binary placeholder."""
+    return re.sub(r"(?<![:\w]):(\w+)", r"%(\1)b", _SQL[name].format(**fragments))
+
+
 async def _fetch(connection: Connection, statement: str, parameters: Mapping[str, object]) -> list[Any]:
     return await (await connection.execute(statement, parameters, binary=True)).fetchall()
 
 
 async def _extend(connection: Connection, wanted: Wanted, decide: Decide) -> None:
-    rows = decide(State(wanted, await _fetch(connection, _SQL["state"], wanted.parameters())))
+    rows = decide(State(wanted, await _fetch(connection, _statement("state"), wanted.parameters())))
     if rows:
         # In one order everywhere, so that two inserts cannot each wait for a key that the other has.
         columns = map(list, zip(*sorted(rows), strict=True))
         parameters = dict(zip(Row._fields, columns, strict=True), locks=_locks(wanted.spaces))
-        await connection.execute(_SQL["insert"], parameters)
+        await connection.execute(_statement("insert"), parameters)
 
 
 def _locks(spaces: Iterable[str]) -> list[int]:
