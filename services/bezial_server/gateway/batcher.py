@@ -1,0 +1,69 @@
+"""Sending together whatever queued while the last batch was in flight. There is no timer."""
+
+import asyncio
+from collections import deque
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from bezial_server.core.limits import MIB
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_BATCH_BYTES = 8 * MIB
+_BATCH_ITEMS = 1000
+
+
+@dataclass(slots=True)
+class _Group(Generic[Item, Result]):
+    items: Sequence[Item]
+    size: int
+    done: "asyncio.Future[Sequence[Result]]"
+
+
+class Batcher(Generic[Item, Result]):
+    """Items go out in the order given, one batch at a time. `send` returns one result per item."""
+
+    def __init__(self, send: Callable[[list[Item]], Awaitable[Sequence[Result]]]) -> None:
+        self._send = send
+        self._queue: deque[_Group[Item, Result]] = deque()
+        self._sender: asyncio.Task[None] | None = None
+
+    def submit(self, items: Sequence[Item], size: int) -> "asyncio.Future[Sequence[Result]]":
+        """The items stay in one batch. If it fails, every group in it gets the error."""
+        group: _Group[Item, Result] = _Group(items, size, asyncio.get_running_loop().create_future())
+        self._queue.append(group)
+        if self._sender is None:
+            self._sender = asyncio.create_task(self._drain())
+        return group.done
+
+    def abandon(self) -> None:
+        if self._sender:
+            self._sender.cancel()
+
+    async def _drain(self) -> None:
+        while self._queue:
+            groups = self._next_batch()
+            try:
+                results = await self._send([item for group in groups for item in group.items])
+            except Exception as error:
+                for group in groups:
+                    if not group.done.done():
+                        group.done.set_exception(error)
+                continue
+            at = 0
+            for group in groups:
+                if not group.done.done():
+                    group.done.set_result(results[at : at + len(group.items)])
+                at += len(group.items)
+        self._sender = None
+
+    def _next_batch(self) -> list[_Group[Item, Result]]:
+        groups = []
+        size = count = 0
+        while self._queue and size < _BATCH_BYTES and count < _BATCH_ITEMS:
+            groups.append(self._queue.popleft())
+            size += groups[-1].size
+            count += len(groups[-1].items)
+        return groups

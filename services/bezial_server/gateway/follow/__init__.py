@@ -1,0 +1,1 @@
+"""Keeping storage and the graph up with the log."""

@@ -1,0 +1,119 @@
+"""Acknowledged versions on their way to storage."""
+
+import asyncio
+import logging
+from collections.abc import Sequence
+from contextlib import suppress
+
+from cachetools import LRUCache
+
+from bezial.v1 import storage_pb2
+from bezial_server.core import errors
+from bezial_server.core.errors import Failure
+from bezial_server.core.limits import MIB
+from bezial_server.gateway.batcher import Batcher
+from bezial_server.gateway.documents import Documents
+
+log = logging.getLogger(__name__)
+
+_MOST_BYTES = 64 * MIB
+_LEAST_BYTES_PER_ITEM = 8192  # so that the backlog also holds at most 8,192 versions
+_WAIT_FOR_ROOM_SECONDS = 10
+_DRAIN_SECONDS = 20
+_RETRY_SECONDS = (0.05, 0.1, 0.25, 0.5, 1.0)
+_REMEMBERED_DOCUMENTS = 50_000
+
+
+class Backlog:
+    """Losing it loses nothing: whoever finds storage behind replays the log."""
+
+    def __init__(self, documents: Documents) -> None:
+        self.versions = 0
+        self._documents = documents
+        self._batcher = Batcher(self._store)
+        self._bytes = 0
+        self._has_room = asyncio.Event()
+        self._has_room.set()
+        self._newest: asyncio.Future[Sequence[None]] | None = None
+        self._stored: LRUCache[tuple[str, str], int] = LRUCache(_REMEMBERED_DOCUMENTS)
+
+    async def wait_for_room(self) -> None:
+        if self._has_room.is_set():
+            return
+        try:
+            await asyncio.wait_for(self._has_room.wait(), _WAIT_FOR_ROOM_SECONDS)
+        except TimeoutError:
+            raise Failure(errors.UNAVAILABLE, "Storage is too far behind to take more writes.") from None
+
+    def add(self, items: Sequence[storage_pb2.PutItem]) -> None:
+        self._count(items, 1)
+        self._newest = self._batcher.submit(items, sum(len(item.data) for item in items))
+
+    async def ensure_stored(self, space: str, versions: dict[str, int]) -> None:
+        """Returns once storage holds these paths at these versions or later ones."""
+        if self._unknown(space, versions):
+            await self._flushed()
+        if paths := self._unknown(space, versions):
+            await self._documents.catch_up(space, paths)
+
+    async def drain(self) -> None:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._flushed(), _DRAIN_SECONDS)
+        if self.versions:
+            log.warning("%d versions are only in the log; they will be stored after a restart", self.versions)
+        self._batcher.abandon()
+
+    async def _flushed(self) -> None:
+        if self._newest:
+            await asyncio.shield(self._newest)
+
+    def _unknown(self, space: str, versions: dict[str, int]) -> list[str]:
+        return [path for path, number in versions.items() if self._stored.get((space, path), 0) < number]
+
+    def _count(self, items: Sequence[storage_pb2.PutItem], sign: int) -> None:
+        self.versions += sign * len(items)
+        self._bytes += sign * sum(max(len(item.data), _LEAST_BYTES_PER_ITEM) for item in items)
+        if self._bytes < _MOST_BYTES:
+            self._has_room.set()
+        else:
+            self._has_room.clear()
+
+    async def _store(self, items: list[storage_pb2.PutItem]) -> Sequence[None]:
+        remaining, failures = items, 0
+        while remaining:
+            try:
+                remaining = await self._try(remaining)
+            except Exception as error:
+                if not failures:
+                    log.warning(
+                        "Storage is not taking versions: %s", error, exc_info=not isinstance(error, Failure)
+                    )
+            if remaining:
+                await asyncio.sleep(_RETRY_SECONDS[min(failures, len(_RETRY_SECONDS) - 1)])
+                failures += 1
+        self._count(items, -1)
+        return [None] * len(items)
+
+    async def _try(self, items: list[storage_pb2.PutItem]) -> list[storage_pb2.PutItem]:
+        """Returns the items to send again."""
+        reply = await self._documents.storage.put(storage_pb2.PutRequest(items=items))
+        again = []
+        behind: dict[str, set[str]] = {}
+        for item, error in zip(items, reply.errors, strict=True):
+            if not error.reason:
+                self._stored[item.space, item.path] = item.version
+            elif error.reason == errors.STORAGE_BEHIND:
+                behind.setdefault(item.space, set()).add(item.path)
+            elif error.reason == errors.DATA_LOSS:
+                self._stored.pop((item.space, item.path), None)
+                self._documents.diverged(item.space, item.path)
+            else:
+                again.append(item)
+        for space, paths in behind.items():
+            try:
+                await self._documents.catch_up(space, sorted(paths))
+            except Failure as failure:
+                # A damaged space must not hold up the others.
+                if failure.reason != errors.DATA_LOSS:
+                    raise
+        return again

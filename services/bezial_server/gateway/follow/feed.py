@@ -1,0 +1,223 @@
+"""Sending each space's log to the graph, from the graph's cursor."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from hashlib import sha256
+
+from cachetools import LRUCache
+
+from bezial.v1 import audit_pb2, common_pb2, graph_pb2, log_pb2
+from bezial_server.core import errors
+from bezial_server.core.contracts import Graph
+from bezial_server.core.entry import Entry
+from bezial_server.core.errors import Failure
+from bezial_server.core.limits import MIB
+from bezial_server.gateway.documents import Documents
+from bezial_server.gateway.follow.backlog import Backlog
+from bezial_server.gateway.follow.damage import Damage
+from bezial_server.gateway.log import Log
+from bezial_server.gateway.rules.body import Patch
+from bezial_server.gateway.rules.version import Version
+
+log = logging.getLogger(__name__)
+
+_TURNS_AT_ONCE = 4  # for each graph process
+_TURN_ENTRIES = 256
+_TURN_BYTES = 8 * MIB
+_RETRY_SECONDS = (0.1, 0.5, 1, 2, 5)
+_REMEMBERED_SPACES = 20_000
+
+
+@dataclass
+class _Following:
+    """Exists only while a space's graph may be behind."""
+
+    task: "asyncio.Task[None]" = field(init=False)
+    woken: bool = True
+    wanted: asyncio.Event = field(default_factory=asyncio.Event)
+    turn_ended: asyncio.Event = field(default_factory=asyncio.Event)
+    outcome: graph_pb2.Cursors | Failure = field(default_factory=graph_pb2.Cursors)
+
+    def end_turn(self, outcome: graph_pb2.Cursors | Failure) -> None:
+        self.outcome = outcome
+        self.turn_ended.set()
+        self.turn_ended = asyncio.Event()
+
+
+class Feed:
+    def __init__(
+        self, log: Log, documents: Documents, backlog: Backlog, damage: Damage, graphs: Sequence[Graph]
+    ) -> None:
+        self.graphs = graphs
+        self._log = log
+        self._documents = documents
+        self._backlog = backlog
+        self._damage = damage
+        self._following: dict[str, _Following] = {}
+        self._cursors: LRUCache[str, graph_pb2.Cursors] = LRUCache(_REMEMBERED_SPACES)
+        # A semaphore wakes its waiters in order, which is what makes the spaces' turns fair.
+        self._turns = [asyncio.Semaphore(_TURNS_AT_ONCE) for _ in graphs]
+
+    def graph(self, space: str) -> Graph:
+        return self.graphs[shard(space, len(self.graphs))]
+
+    def wake(self, space: str) -> _Following:
+        following = self._following.get(space)
+        if following is None:
+            following = self._following[space] = _Following()
+            following.task = asyncio.create_task(self._follow(space, following))
+        following.woken = True
+        return following
+
+    async def progress(self, space: str) -> AsyncIterator[graph_pb2.Cursors]:
+        """The cursors after each turn, for as long as the caller listens. Raises if a turn fails."""
+        self._cursors.pop(space, None)
+        while True:
+            following = self.wake(space)
+            following.wanted.set()
+            await following.turn_ended.wait()
+            if isinstance(following.outcome, Failure):
+                raise Failure.from_proto(following.outcome.to_proto())
+            yield following.outcome
+
+    async def check_position(self, space: str, position: log_pb2.Position) -> None:
+        if not await self._log.holds(space, position):
+            message = (
+                f"The graph of {space!r} has followed entries that its log does not have. Was the log "
+                "restored from a backup? An operator can run `bezial verify`, then `bezial rebuild`."
+            )
+            raise self._damage.found(space, message, lambda: self.check_cursor(space))
+
+    async def check_cursor(self, space: str) -> None:
+        await self.check_position(space, (await self.fresh_cursors(space)).serving.position)
+
+    async def fresh_cursors(self, space: str) -> graph_pb2.Cursors:
+        return (await self.graph(space).get_cursors(graph_pb2.GetCursorsRequest(space=space))).cursors
+
+    async def sweep(self) -> None:
+        """Takes up, one space at a time, whatever a stopped gateway left undone."""
+        after = ""
+        while True:
+            try:
+                async for summary in self._log.spaces(after_space=after):
+                    await self._sweep_one(summary.space)
+                    after = summary.space
+                return
+            except Failure:
+                await asyncio.sleep(_RETRY_SECONDS[-1])
+
+    async def close(self) -> None:
+        tasks = [following.task for following in self._following.values()]
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+    async def _sweep_one(self, space: str) -> None:
+        following = self.wake(space)
+        await following.turn_ended.wait()
+        if isinstance(following.outcome, Failure) and following.outcome.reason == errors.UNAVAILABLE:
+            raise following.outcome
+
+    async def _follow(self, space: str, following: _Following) -> None:
+        failures = 0
+        try:
+            while following.woken:
+                following.wanted.clear()
+                try:
+                    async with self._turns[shard(space, len(self.graphs))]:
+                        following.woken = False
+                        cursors, more = await self._turn(space)
+                except Exception as error:
+                    self._cursors.pop(space, None)
+                    failure = _as_failure(space, error, first=not failures)
+                    if failure.reason == errors.CURSOR_MOVED:
+                        following.woken = True
+                        continue
+                    following.end_turn(failure)
+                    if failure.reason == errors.DATA_LOSS:
+                        return
+                    following.woken = True
+                    pause = _RETRY_SECONDS[min(failures, len(_RETRY_SECONDS) - 1)]
+                    failures += 1
+                    with suppress(TimeoutError):
+                        await asyncio.wait_for(following.wanted.wait(), pause)
+                else:
+                    failures = 0
+                    following.woken |= more
+                    following.end_turn(cursors)
+        finally:
+            del self._following[space]
+
+    async def _turn(self, space: str) -> tuple[graph_pb2.Cursors, bool]:
+        """Sends one batch to each generation. Returns the cursors, and whether there is more to send."""
+        cursors = self._cursors.pop(space, None) or await self.fresh_cursors(space)
+        more = False
+        if cursors.HasField("serving"):
+            try:
+                cursors, more = await self._advance(space, cursors, cursors.serving)
+            except Failure as failure:
+                # A rebuild is the way out of a graph that differs from the log, so it must go on.
+                if failure.reason != errors.DATA_LOSS or not cursors.HasField("building"):
+                    raise
+        if cursors.HasField("building"):
+            cursors, _ = await self._advance(space, cursors, cursors.building)
+            more = True
+        self._cursors[space] = cursors
+        return cursors, more
+
+    async def _advance(
+        self, space: str, cursors: graph_pb2.Cursors, cursor: graph_pb2.Cursor
+    ) -> tuple[graph_pb2.Cursors, bool]:
+        request = audit_pb2.ListEntriesRequest(
+            space=space, min_sequence=cursor.position.sequence + 1, with_inserted=True, limit=_TURN_ENTRIES
+        )
+        listed = await self._log.audit.list_entries(request)
+        await self.check_position(space, cursor.position)
+        if not listed.entries and cursor == cursors.serving:
+            return cursors, False
+        entries = [Entry.parse(stored) for stored in listed.entries]
+        versions = {entry.details.path: entry.details.version for entry in entries if entry.details.version}
+        await self._backlog.ensure_stored(space, versions)
+        changes = await self._changes(space, entries)
+        reaches_tip = not listed.more and len(changes) == len(entries)
+        reply = await self.graph(space).apply(
+            graph_pb2.ApplyRequest(space=space, after=cursor, changes=changes, reaches_tip=reaches_tip)
+        )
+        applied = reply.cursors.serving.position.sequence - cursor.position.sequence
+        return reply.cursors, not reaches_tip or applied < len(changes) or reply.cursors.HasField("building")
+
+    async def _changes(self, space: str, entries: list[Entry]) -> list[graph_pb2.Change]:
+        changes = []
+        size = 0
+        for entry in entries:
+            change = graph_pb2.Change(envelope=entry.stored.envelope)
+            if entry.allowed:
+                text = entry.stored.inserted
+                if entry.envelope.action != common_pb2.ACTION_ADD and not Patch.of(entry).replaces_all:
+                    text = (await self._documents.body(space, Version.of(entry))).data
+                change.details.CopyFrom(entry.details)
+                change.text = text.decode()
+                size += len(text)
+            changes.append(change)
+            if size >= _TURN_BYTES:
+                break
+        return changes
+
+
+def shard(space: str, count: int) -> int:
+    """Rendezvous hashing: one more graph process takes over only its own share of the spaces."""
+    if count == 1:
+        return 0
+    return max(range(count), key=lambda index: sha256(f"{index}/{space}".encode()).digest())
+
+
+def _as_failure(space: str, error: Exception, *, first: bool) -> Failure:
+    if not isinstance(error, Failure):
+        log.error("Feeding the graph of %r failed", space, exc_info=error)
+        return Failure(errors.INTERNAL, "The graph could not follow the log. The server's log has the cause.")
+    if first and error.reason != errors.CURSOR_MOVED:
+        log.warning("The graph of %r is not following its log: %s", space, error.message)
+    return error

@@ -1,0 +1,57 @@
+"""The gateway's parts, wired together."""
+
+import asyncio
+from collections.abc import Sequence
+
+from bezial_server.core.checkpoint import Signer
+from bezial_server.core.contracts import Audit, Graph, Storage
+from bezial_server.gateway.admission import Admission
+from bezial_server.gateway.documents import Documents
+from bezial_server.gateway.follow.backlog import Backlog
+from bezial_server.gateway.follow.damage import Damage
+from bezial_server.gateway.follow.feed import Feed
+from bezial_server.gateway.follow.tips import Tips
+from bezial_server.gateway.log import Log
+from bezial_server.gateway.reads.files import Files
+from bezial_server.gateway.reads.proofs import Proofs
+from bezial_server.gateway.reads.settling import Views
+from bezial_server.gateway.reads.sightings import Sightings
+from bezial_server.gateway.reads.trail import Trail
+from bezial_server.gateway.reads.verify import Verifier
+from bezial_server.gateway.reads.watch import Watcher
+from bezial_server.gateway.writes.revert import Reverter
+from bezial_server.gateway.writes.writer import Writer
+from bezial_server.runtime import keys
+from bezial_server.runtime.settings import Settings
+
+
+class Parts:
+    def __init__(self, settings: Settings, storage: Storage, audit: Audit, graphs: Sequence[Graph]) -> None:
+        self.admission = Admission(settings)
+        self.log = Log(audit)
+        damage = Damage()
+        documents = Documents(self.log, storage, damage)
+        self.backlog = Backlog(documents)
+        self.feed = Feed(self.log, documents, self.backlog, damage, graphs)
+        self.tips = Tips(audit)
+        self.writer = Writer(self.log, documents, self.backlog, damage, self._log_grew)
+        self.reverter = Reverter(self.log, self.writer)
+        self.files = Files(self.log, documents)
+        self.views = Views(self.log, self.feed)
+        sightings = Sightings(self.log, self.views)
+        self.trail = Trail(self.log, documents, sightings)
+        self.watcher = Watcher(self.log, sightings, self.tips)
+        signer = Signer(keys.checkpoint_key(settings))
+        self.proofs = Proofs(self.log, sightings, signer)
+        self.verifier = Verifier(self.log, documents, self.feed, sightings, signer)
+        self._sweep = asyncio.create_task(self.feed.sweep())
+
+    async def close(self) -> None:
+        self._sweep.cancel()
+        await self.writer.drain()
+        await self.feed.close()
+        await self.backlog.drain()
+
+    def _log_grew(self, space: str, sequence: int) -> None:
+        self.feed.wake(space)
+        self.tips.reached(space, sequence)

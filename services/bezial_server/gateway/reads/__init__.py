@@ -1,0 +1,1 @@
+"""Answers from the log, storage and the graph, filtered for the caller."""

@@ -1,0 +1,202 @@
+"""Documents and their history, as one member may read them."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+
+from bezial.v1 import common_pb2, memory_pb2
+from bezial.v1.audit_pb2 import VersionQuery
+from bezial_server.core import errors
+from bezial_server.core.clock import to_timestamp
+from bezial_server.core.entry import Entry
+from bezial_server.core.errors import Failure
+from bezial_server.core.names import normal_path, normal_prefix
+from bezial_server.core.paging import Listing
+from bezial_server.core.roster import Roster
+from bezial_server.gateway.documents import Documents
+from bezial_server.gateway.log import Log, versions_of
+from bezial_server.gateway.reads.pages import take_page
+from bezial_server.gateway.rules.blame import Blame
+from bezial_server.gateway.rules.body import EMPTY
+from bezial_server.gateway.rules.diffs import unified_diff
+from bezial_server.gateway.rules.version import Version
+
+
+@dataclass(frozen=True, slots=True)
+class OpenDocument:
+    """A document whose head a member may read."""
+
+    log: Log
+    space: str
+    principal: str
+    roster: Roster
+    head: Version
+
+    def may_read(self, version: Version) -> bool:
+        return version.readable(self.principal, self.head, self.roster)
+
+    async def version(self, number: int) -> Version:
+        """0 is the head."""
+        if number in (0, self.head.number):
+            return self.head
+        if number < 0:
+            raise Failure(errors.INVALID_ARGUMENT, "Versions count from 1.")
+        query = VersionQuery(path=self.head.path, max_version=number)
+        found = (await self.log.snapshot(self.space, [query])).versions[0]
+        if not found or found.number != number or number > self.head.number or not self.may_read(found):
+            raise errors.document_not_found(self.head.path, number)
+        return found
+
+    async def entries(
+        self, *, newest_first: bool = False, after: int = 0, first_page: int = 0
+    ) -> AsyncIterator[Entry]:
+        """Those of the readable versions. `after` is a sequence, passed in the listing's own order."""
+        request = versions_of(self.space, self.head.path, newest_first=newest_first)
+        request.limit, request.max_sequence = first_page, self.head.sequence
+        if after and newest_first:
+            request.max_sequence = min(max(after - 1, 1), self.head.sequence)
+        elif after:
+            request.min_sequence = after + 1
+        async for entry in self.log.entries(request):
+            if self.may_read(Version.of(entry)):
+                yield entry
+
+    async def before(self, version: Version) -> Version | None:
+        """The previous version that the member may read."""
+        entry = await anext(self.entries(newest_first=True, after=version.sequence, first_page=1), None)
+        return Version.of(entry) if entry else None
+
+    async def source_of(self, entry: Entry) -> int:
+        """The version that a restore brought back, or 0 if the member may not read it."""
+        try:
+            return entry.details.source_version and (await self.version(entry.details.source_version)).number
+        except Failure as failure:
+            if failure.reason != errors.DOCUMENT_NOT_FOUND:
+                raise
+            return 0
+
+    async def action_of(self, entry: Entry) -> common_pb2.Action.ValueType:
+        """To one who may not read its source, a restore is a plain write."""
+        hides_source = entry.details.source_version and not await self.source_of(entry)
+        return common_pb2.ACTION_WRITE if hides_source else entry.envelope.action
+
+    async def describe(self, version: Version) -> memory_pb2.DocumentVersion:
+        described = version.to_proto(self.roster)
+        restored_by_other = (
+            version.action == common_pb2.ACTION_RESTORE and self.principal != version.access.owner
+        )
+        if restored_by_other and (entry := await self.log.entry(self.space, version.sequence)):
+            described.action = await self.action_of(entry)
+        return described
+
+
+class Files:
+    def __init__(self, log: Log, documents: Documents) -> None:
+        self._log = log
+        self._documents = documents
+
+    async def read(self, principal: str, request: memory_pb2.ReadRequest) -> memory_pb2.ReadResponse:
+        document = await self._open(request.space, principal, request.path, request.version)
+        version = _not_deleted(await document.version(request.version), request.version)
+        body = await self._documents.body(request.space, version, is_head=version is document.head)
+        return memory_pb2.ReadResponse(document=await document.describe(version), content=body.data.decode())
+
+    async def list_documents(
+        self, principal: str, request: memory_pb2.ListDocumentsRequest
+    ) -> memory_pb2.ListDocumentsResponse:
+        space, prefix = request.space, normal_prefix(request.prefix)
+        snapshot = await self._log.member_snapshot(space, principal)
+        listing = Listing("documents", space)
+
+        async def visible() -> AsyncIterator[memory_pb2.DocumentVersion]:
+            roster = snapshot.roster
+            async for head in self._log.heads(space, prefix, listing.last(request.page_token, "")):
+                if head.sequence > snapshot.tip.sequence:
+                    # Written since the members were read, perhaps after the caller's removal.
+                    roster = (await self._log.member_snapshot(space, principal)).roster
+                if not head.deleted and head.access.includes(principal, roster):
+                    yield await OpenDocument(self._log, space, principal, roster, head).describe(head)
+
+        page, token = await take_page(visible(), request.page_size, listing, lambda document: document.path)
+        return memory_pb2.ListDocumentsResponse(documents=page, next_page_token=token)
+
+    async def list_history(
+        self, principal: str, request: memory_pb2.ListHistoryRequest
+    ) -> memory_pb2.ListHistoryResponse:
+        listing = Listing("history", request.space)
+        after = listing.last(request.page_token, 0)
+        document = await self._open(request.space, principal, request.path)
+        visible = (
+            await document.describe(Version.of(entry))
+            async for entry in document.entries(newest_first=request.newest_first, after=after)
+        )
+        page, token = await take_page(visible, request.page_size, listing, lambda version: version.sequence)
+        return memory_pb2.ListHistoryResponse(versions=page, next_page_token=token)
+
+    async def diff(self, principal: str, request: memory_pb2.DiffRequest) -> memory_pb2.DiffResponse:
+        document = await self._open(request.space, principal, request.path)
+        new = await document.version(request.to_version)
+        if request.HasField("from_version"):
+            old = await document.version(request.from_version) if request.from_version else None
+        else:
+            old = await document.before(new)
+        return memory_pb2.DiffResponse(
+            diff=await diff_between(self._documents, request.space, old, new),
+            from_version=old.number if old else 0,
+            to_version=new.number,
+        )
+
+    async def blame(self, principal: str, request: memory_pb2.BlameRequest) -> memory_pb2.BlameResponse:
+        document = await self._open(request.space, principal, request.path, request.version)
+        last = _not_deleted(await document.version(request.version), request.version)
+        sources = {entry.details.source_version async for entry in document.entries()}
+        saved: dict[int, Blame] = {}
+        blame, followed = Blame(), 0
+        async for entry, body in self._documents.walk(request.space, last):
+            version = Version.of(entry)
+            if not document.may_read(version):
+                continue
+            if entry.details.source_version in saved:
+                blame = saved[entry.details.source_version].copy()
+            elif version.action == common_pb2.ACTION_ADD and followed == version.number - 1:
+                blame.append(version, entry.stored.inserted)
+            else:
+                await asyncio.to_thread(blame.rewrite, version, body.data)
+            followed = version.number
+            if version.number in sources:
+                saved[version.number] = blame.copy()
+        return await asyncio.to_thread(_blame_response, last, blame)
+
+    async def _open(self, space: str, principal: str, path: str, number: int = 0) -> OpenDocument:
+        path = normal_path(path)
+        snapshot = await self._log.member_snapshot(space, principal, [VersionQuery(path=path)])
+        head = snapshot.versions[0]
+        if head is None or not head.access.includes(principal, snapshot.roster):
+            raise errors.document_not_found(path, number)
+        return OpenDocument(self._log, space, principal, snapshot.roster, head)
+
+
+async def diff_between(documents: Documents, space: str, old: Version | None, new: Version) -> str:
+    before = await documents.body(space, old) if old else EMPTY
+    after = await documents.body(space, new)
+    return await asyncio.to_thread(unified_diff, new.path, before.data, after.data)
+
+
+def _not_deleted(version: Version, asked_for: int) -> Version:
+    if version.deleted:
+        raise errors.document_not_found(version.path, asked_for)
+    return version
+
+
+def _blame_response(last: Version, blame: Blame) -> memory_pb2.BlameResponse:
+    response = memory_pb2.BlameResponse(version=last.number)
+    for first_line, text, origin in blame.ranges():
+        response.ranges.add(
+            first_line=first_line,
+            text=text.decode(),
+            author=origin.author,
+            version=origin.number,
+            sequence=origin.sequence,
+            time=to_timestamp(origin.time),
+        )
+    return response

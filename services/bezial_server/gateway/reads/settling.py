@@ -1,0 +1,114 @@
+"""Asking the graph, once it has caught up with what the caller may see."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+
+from bezial.v1 import audit_pb2, graph_pb2, memory_pb2
+from bezial.v1.facts_pb2 import Fact
+from bezial_server.core import errors
+from bezial_server.core.entry import Entry, restricts
+from bezial_server.core.errors import Failure
+from bezial_server.gateway.caller import Caller
+from bezial_server.gateway.follow.feed import Feed
+from bezial_server.gateway.log import Log, Snapshot
+from bezial_server.gateway.rules.version import Version
+
+
+class Views:
+    def __init__(self, log: Log, feed: Feed) -> None:
+        self._log = log
+        self._feed = feed
+
+    async def ask(self, caller: Caller, space: str, query: graph_pb2.QueryRequest) -> graph_pb2.QueryResponse:
+        query.space, query.principal = space, caller.principal
+        snapshot = await self._log.member_snapshot(space, query.principal)
+        query.min_sequence = snapshot.tip.sequence
+        cursors = graph_pb2.Cursors()
+        try:
+            async with asyncio.timeout(caller.patience()):
+                reply = await self._settled(snapshot, query, cursors.CopyFrom)
+        except TimeoutError:
+            raise _behind(cursors, query.min_sequence) from None
+        if reply.position != snapshot.tip:
+            await self._feed.check_position(space, reply.position)
+        return reply
+
+    async def fact(self, caller: Caller, space: str, fact_id: str) -> Fact | None:
+        """None if the caller sees no such fact."""
+        query = graph_pb2.QueryRequest(fact=memory_pb2.GetFactRequest(space=space, fact_id=fact_id))
+        try:
+            return (await self.ask(caller, space, query)).fact.fact
+        except Failure as failure:
+            if failure.reason in (errors.NOT_FOUND, errors.SPACE_NOT_FOUND, errors.INVALID_ARGUMENT):
+                return None
+            raise
+
+    async def rebuild(self, space: str, target: int) -> AsyncIterator[memory_pb2.RebuildResponse]:
+        started = await self._feed.graph(space).start_rebuild(graph_pb2.StartRebuildRequest(space=space))
+        generation = started.cursors.building.generation
+        async for cursors in self._feed.progress(space):
+            done = cursors.serving.generation >= generation
+            sequence = (cursors.serving if done else cursors.building).position.sequence
+            yield memory_pb2.RebuildResponse(sequence=sequence, target_sequence=max(target, sequence))
+            if done:
+                return
+
+    async def _settled(
+        self, snapshot: Snapshot, query: graph_pb2.QueryRequest, report: Callable[[graph_pb2.Cursors], None]
+    ) -> graph_pb2.QueryResponse:
+        graph = self._feed.graph(query.space)
+        while True:
+            try:
+                return await graph.query(query)
+            except Failure as failure:
+                if failure.reason != errors.GRAPH_BEHIND:
+                    raise
+                cursor = int(failure.metadata.get("sequence", 0))
+            needed = await self._last_that_matters(snapshot, query, cursor)
+            self._feed.wake(query.space)
+            if needed <= cursor and needed < query.min_sequence:
+                query.min_sequence = needed
+                continue
+            query.min_sequence = needed
+            async for cursors in self._feed.progress(query.space):
+                report(cursors)
+                if cursors.HasField("serving") and cursors.serving.position.sequence >= needed:
+                    break
+
+    async def _last_that_matters(self, snapshot: Snapshot, query: graph_pb2.QueryRequest, cursor: int) -> int:
+        """The last entry after the cursor that the caller must wait for, or else the cursor."""
+        request = audit_pb2.ListEntriesRequest(
+            space=query.space,
+            min_sequence=cursor + 1,
+            max_sequence=query.min_sequence,
+            newest_first=True,
+            limit=1,
+        )
+        if query.recall.allow_stale:
+            request.kind = audit_pb2.ENTRY_KIND_RESTRICTING
+
+        def matters(entry: Entry) -> bool:
+            return restricts(entry.envelope, entry.details) or bool(
+                entry.details.version and Version.of(entry).access.includes(query.principal, snapshot.roster)
+            )
+
+        entries = (entry.sequence async for entry in self._log.entries(request) if matters(entry))
+        return await anext(entries, min(cursor, query.min_sequence))
+
+
+def _behind(cursors: graph_pb2.Cursors, target: int) -> Failure:
+    sequence = (cursors.serving if cursors.HasField("serving") else cursors.building).position.sequence
+    if cursors.HasField("serving"):
+        state = f"The graph has reached entry {sequence:,} of {target:,}."
+        advice = "Try again, allow more time, or pass allow_stale."
+    elif cursors.HasField("building"):
+        state = (
+            f"The graph is being rebuilt for other models, and has reached entry {sequence:,} of {target:,}."
+        )
+        advice = "Try again, or follow it with `bezial rebuild`."
+    else:
+        state = (
+            "The graph is not ready: it is busy with a large write, or is loading or downloading its models."
+        )
+        advice = "Try again, or allow more time."
+    return Failure(errors.GRAPH_BEHIND, f"{state} {advice}", sequence=sequence, target_sequence=target)

@@ -1,0 +1,101 @@
+"""The audit log, as one member may see it."""
+
+from collections.abc import AsyncIterator
+
+from bezial.v1 import audit_pb2, common_pb2, memory_pb2
+from bezial_server.core import errors
+from bezial_server.core.clock import to_micros, to_timestamp
+from bezial_server.core.errors import Failure
+from bezial_server.core.names import check_id, normal_path
+from bezial_server.core.paging import Listing
+from bezial_server.gateway.caller import Caller
+from bezial_server.gateway.documents import Documents
+from bezial_server.gateway.log import Log
+from bezial_server.gateway.reads.files import diff_between
+from bezial_server.gateway.reads.pages import take_page
+from bezial_server.gateway.reads.sightings import Sighting, Sightings
+from bezial_server.gateway.rules.body import EMPTY, Patch
+from bezial_server.gateway.rules.version import Version
+
+
+class Trail:
+    def __init__(self, log: Log, documents: Documents, sightings: Sightings) -> None:
+        self._log = log
+        self._documents = documents
+        self._sightings = sightings
+
+    async def audit(self, caller: Caller, request: memory_pb2.AuditRequest) -> memory_pb2.AuditResponse:
+        listing = Listing("audit", request.space)
+        selection = _selection(request, listing.last(request.page_token, 0))
+        await self._log.member_snapshot(request.space, caller.principal)
+
+        async def visible() -> AsyncIterator[memory_pb2.AuditEntry]:
+            if request.page_token and request.newest_first and not selection.max_sequence:
+                return
+            async for entries in self._log.pages(selection):
+                for sighting in await self._sightings.of(caller, request.space, entries):
+                    # A filter must not reveal a path that the entry itself hides.
+                    if sighting.visible and (sighting.path or not selection.path):
+                        yield await self._describe(sighting, with_diff=not request.omit_diffs)
+
+        page, token = await take_page(visible(), request.page_size, listing, lambda entry: entry.sequence)
+        return memory_pb2.AuditResponse(entries=page, next_page_token=token)
+
+    async def _describe(self, sighting: Sighting, *, with_diff: bool) -> memory_pb2.AuditEntry:
+        envelope, details = sighting.entry.envelope, sighting.entry.details
+        described = memory_pb2.AuditEntry(
+            sequence=envelope.sequence,
+            principal=envelope.actor,
+            action=envelope.action,
+            time=to_timestamp(envelope.time_micros),
+            outcome=envelope.outcome,
+            path=sighting.path,
+            to_version=details.version,
+            member=details.member or details.reverted_principal,
+            role=details.role,
+            fact_id=details.fact_id,
+            reason=details.error.reason,
+        )
+        document, version, old = sighting.document, sighting.version, sighting.previous
+        if not document or not version:
+            return described
+        if old and not document.may_read(old):
+            old = await document.before(version)
+        if old:
+            described.from_version, described.previous_author = old.number, old.author
+        described.action = await document.action_of(sighting.entry)
+        described.source_version = await document.source_of(sighting.entry)
+        described.audience.CopyFrom(version.access.live_audience(sighting.roster).to_proto())
+        if with_diff:
+            await self._warm(sighting, version)
+            described.diff = await diff_between(self._documents, envelope.space, old, version)
+        return described
+
+    async def _warm(self, sighting: Sighting, version: Version) -> None:
+        """Makes the version from its patch where it can, which saves a read of storage for each entry."""
+        space, patch = sighting.entry.envelope.space, Patch.of(sighting.entry)
+        before = self._documents.cached(space, sighting.previous) if sighting.previous else EMPTY
+        if before or patch.replaces_all:
+            body = patch.apply(before or EMPTY)
+            if body.sha256 == version.sha256:
+                self._documents.remember(space, body)
+
+
+def _selection(request: memory_pb2.AuditRequest, after: int) -> audit_pb2.ListEntriesRequest:
+    if request.outcome not in common_pb2.Outcome.values():
+        raise Failure(errors.INVALID_ARGUMENT, "An outcome is allowed, denied or rejected.")
+    selection = audit_pb2.ListEntriesRequest(
+        space=request.space,
+        path=request.path and normal_path(request.path),
+        actor=request.principal and check_id("principal", request.principal),
+        outcome=request.outcome,
+        since_micros=to_micros(request.since) if request.HasField("since") else None,
+        until_micros=to_micros(request.until) if request.HasField("until") else None,
+        newest_first=request.newest_first,
+        with_inserted=not request.omit_diffs,
+    )
+    if after and request.newest_first:
+        selection.max_sequence = after - 1
+    elif after:
+        selection.min_sequence = after + 1
+    return selection

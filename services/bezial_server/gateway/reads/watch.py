@@ -1,0 +1,87 @@
+"""The stream of changes that one member may see."""
+
+from collections.abc import AsyncIterator
+
+from bezial.v1 import audit_pb2, common_pb2, memory_pb2
+from bezial_server.core import errors
+from bezial_server.core.clock import to_timestamp
+from bezial_server.core.entry import changes_membership
+from bezial_server.core.errors import Failure
+from bezial_server.gateway.caller import Caller
+from bezial_server.gateway.follow.tips import Tips
+from bezial_server.gateway.log import Log
+from bezial_server.gateway.reads.sightings import Sighting, Sightings
+from bezial_server.gateway.rules.version import Version
+
+
+class Watcher:
+    def __init__(self, log: Log, sightings: Sightings, tips: Tips) -> None:
+        self._log = log
+        self._sightings = sightings
+        self._tips = tips
+
+    async def watch(
+        self, caller: Caller, request: memory_pb2.WatchRequest
+    ) -> AsyncIterator[memory_pb2.WatchResponse]:
+        """Reads from the log as the client takes messages, so a slow client holds one page and no more."""
+        space, principal = request.space, caller.principal
+        snapshot = await self._log.member_snapshot(space, principal)
+        joined, tip = snapshot.roster.seats[principal].joined, snapshot.tip.sequence
+        after = request.after_sequence if request.HasField("after_sequence") else tip
+        if not 0 <= after <= tip:
+            raise Failure(errors.INVALID_ARGUMENT, f"The sequence must be from 0 to {tip}, the log's last.")
+        yield memory_pb2.WatchResponse(sequence=after)
+        while True:
+            await self._tips.passed(space, after)
+            if self._tips.closed:
+                raise Failure(errors.UNAVAILABLE, "The gateway is stopping. Resume from the last sequence.")
+            async for entries in self._log.pages(
+                audit_pb2.ListEntriesRequest(space=space, min_sequence=after + 1)
+            ):
+                after = entries[-1].sequence
+                allowed = [entry for entry in entries if entry.allowed]
+                for sighting in await self._sightings.of(caller, space, allowed):
+                    caller.check_not_expired()
+                    if sighting.roster.seats[principal].joined != joined:
+                        raise errors.space_not_found(space)
+                    if change := await _change(sighting, principal):
+                        yield change
+
+
+async def _change(sighting: Sighting, principal: str) -> memory_pb2.WatchResponse | None:
+    envelope, details = sighting.entry.envelope, sighting.entry.details
+    if not sighting.visible:
+        if _takes_away(sighting, principal):
+            return memory_pb2.WatchResponse(
+                sequence=envelope.sequence, kind=memory_pb2.CHANGE_KIND_GONE, path=details.path
+            )
+        return None
+    if changes_membership(envelope):
+        kind = memory_pb2.CHANGE_KIND_MEMBERSHIP
+    elif envelope.action == common_pb2.ACTION_RETRACT:
+        kind = memory_pb2.CHANGE_KIND_RETRACTED
+    else:
+        kind = memory_pb2.CHANGE_KIND_DELETED if details.deleted else memory_pb2.CHANGE_KIND_WRITTEN
+    return memory_pb2.WatchResponse(
+        sequence=envelope.sequence,
+        kind=kind,
+        path=sighting.path,
+        version=details.version,
+        principal=envelope.actor,
+        action=await sighting.document.action_of(sighting.entry) if sighting.document else envelope.action,
+        time=to_timestamp(envelope.time_micros),
+        member=details.member or details.reverted_principal,
+        fact_id=details.fact_id,
+    )
+
+
+def _takes_away(sighting: Sighting, principal: str) -> bool:
+    """Whether this entry took from the member a document that the member could read until then."""
+    entry, roster = sighting.entry, sighting.roster
+    return bool(
+        entry.details.audience_changed
+        and roster.member_since_before(principal, entry.sequence)
+        and sighting.previous
+        and sighting.previous.access.includes(principal, roster)
+        and not Version.of(entry).access.includes(principal, roster)
+    )

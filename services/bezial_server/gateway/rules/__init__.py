@@ -1,0 +1,1 @@
+"""What the gateway decides, as plain functions and values. Nothing here calls a service."""

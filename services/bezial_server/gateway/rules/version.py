@@ -1,0 +1,66 @@
+"""One version of a document, as its log entry describes it."""
+
+from dataclasses import dataclass
+
+from bezial.v1 import common_pb2, log_pb2, memory_pb2
+from bezial_server.core.audience import Access, Audience, may_read
+from bezial_server.core.clock import to_timestamp
+from bezial_server.core.entry import Entry
+from bezial_server.core.roster import Roster
+
+
+@dataclass(slots=True)
+class Version:
+    path: str
+    number: int
+    author: str
+    action: common_pb2.Action.ValueType
+    time: int
+    access: Access
+    deleted: bool
+    sha256: bytes
+    size: int
+    details_digest: bytes  # names this version in a compare-and-append
+
+    @classmethod
+    def from_parts(
+        cls, envelope: log_pb2.Envelope, details: log_pb2.Details, content: log_pb2.Content
+    ) -> "Version":
+        return cls(
+            details.path,
+            details.version,
+            envelope.actor,
+            envelope.action,
+            envelope.time_micros,
+            Access(details.owner, Audience.from_proto(details.audience), envelope.sequence),
+            details.deleted,
+            content.sha256,
+            content.size,
+            envelope.details_digest,
+        )
+
+    @classmethod
+    def of(cls, entry: Entry) -> "Version":
+        return cls.from_parts(entry.envelope, entry.details, entry.content)
+
+    @property
+    def sequence(self) -> int:
+        return self.access.sequence
+
+    def readable(self, principal: str, head: "Version", roster: Roster) -> bool:
+        return may_read(principal, self.access, head.access, roster)
+
+    def to_proto(self, roster: Roster) -> memory_pb2.DocumentVersion:
+        return memory_pb2.DocumentVersion(
+            path=self.path,
+            version=self.number,
+            sequence=self.sequence,
+            author=self.author,
+            owner=self.access.owner,
+            action=self.action,
+            time=to_timestamp(self.time),
+            audience=self.access.live_audience(roster).to_proto(),
+            size=self.size,
+            sha256=self.sha256.hex(),
+            deleted=self.deleted,
+        )

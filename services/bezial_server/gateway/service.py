@@ -1,0 +1,231 @@
+"""MemoryService: each RPC, translated into a call of one of the gateway's parts."""
+
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+
+from google.protobuf.timestamp_pb2 import Timestamp
+
+from bezial.v1 import memory_pb2 as pb
+from bezial.v1.graph_pb2 import QueryRequest
+from bezial_server.core import errors, limits
+from bezial_server.core.contracts import Audit, Graph, Storage
+from bezial_server.core.errors import Failure
+from bezial_server.gateway.caller import Caller
+from bezial_server.gateway.parts import Parts
+from bezial_server.gateway.reads import spaces
+from bezial_server.gateway.rules import permissions
+from bezial_server.gateway.writes import members, versions
+from bezial_server.gateway.writes.attempt import Committed
+from bezial_server.gateway.writes.draft import Mutation
+from bezial_server.gateway.writes.retract import Retract
+from bezial_server.runtime.settings import Settings
+
+_DEFAULT_TOKEN_SECONDS = 3600
+
+_Mutating = (
+    pb.CreateSpaceRequest
+    | pb.SetMemberRequest
+    | pb.RemoveMemberRequest
+    | pb.AddRequest
+    | pb.WriteRequest
+    | pb.EditRequest
+    | pb.RestoreRequest
+    | pb.DeleteRequest
+    | pb.RetractRequest
+)
+
+
+@asynccontextmanager
+async def open_service(
+    settings: Settings, storage: Storage, audit: Audit, graphs: Sequence[Graph]
+) -> AsyncIterator["Gateway"]:
+    parts = Parts(settings, storage, audit, graphs)
+    try:
+        yield Gateway(parts)
+    finally:
+        await parts.close()
+
+
+class Gateway:
+    def __init__(self, parts: Parts) -> None:
+        self._parts = parts
+
+    async def authenticate(self, token: str, seconds_left: float | None) -> tuple[Caller]:
+        return (await self._parts.admission.admit(token, seconds_left),)
+
+    async def check(self) -> None:
+        # Without storage or the graph the gateway still takes writes, so only the log decides readiness.
+        await self._parts.log.audit.check()
+
+    def end_streams(self) -> None:
+        self._parts.tips.close()
+
+    async def who_am_i(self, caller: Caller, _request: pb.WhoAmIRequest) -> pb.WhoAmIResponse:
+        return pb.WhoAmIResponse(principal=caller.principal)
+
+    async def mint_token(self, caller: Caller, request: pb.MintTokenRequest) -> pb.MintTokenResponse:
+        caller.check_service()
+        token, identity = self._parts.admission.mint(
+            request.principal, request.ttl_seconds or _DEFAULT_TOKEN_SECONDS
+        )
+        return pb.MintTokenResponse(token=token, expires_at=Timestamp(seconds=identity.expires))
+
+    async def create_space(self, caller: Caller, request: pb.CreateSpaceRequest) -> pb.CreateSpaceResponse:
+        committed = await self._submit(caller, request, members.CreateSpace())
+        return pb.CreateSpaceResponse(sequence=committed.sequence)
+
+    async def list_spaces(self, caller: Caller, request: pb.ListSpacesRequest) -> pb.ListSpacesResponse:
+        return await spaces.list_spaces(self._parts.log, caller.principal, request, None)
+
+    async def set_member(self, caller: Caller, request: pb.SetMemberRequest) -> pb.SetMemberResponse:
+        committed = await self._submit(caller, request, members.SetMember(request.principal, request.role))
+        return pb.SetMemberResponse(sequence=committed.sequence)
+
+    async def remove_member(self, caller: Caller, request: pb.RemoveMemberRequest) -> pb.RemoveMemberResponse:
+        committed = await self._submit(caller, request, members.RemoveMember(request.principal))
+        return pb.RemoveMemberResponse(sequence=committed.sequence)
+
+    async def list_members(self, caller: Caller, request: pb.ListMembersRequest) -> pb.ListMembersResponse:
+        return await spaces.list_members(self._parts.log, caller.principal, request)
+
+    async def add(self, caller: Caller, request: pb.AddRequest) -> pb.AddResponse:
+        committed = await self._submit(caller, request, versions.Add(request, caller.principal))
+        return pb.AddResponse(receipt=_receipt(committed))
+
+    async def write(self, caller: Caller, request: pb.WriteRequest) -> pb.WriteResponse:
+        return pb.WriteResponse(
+            receipt=_receipt(await self._submit(caller, request, versions.Write(request)))
+        )
+
+    async def edit(self, caller: Caller, request: pb.EditRequest) -> pb.EditResponse:
+        return pb.EditResponse(receipt=_receipt(await self._submit(caller, request, versions.Edit(request))))
+
+    async def restore(self, caller: Caller, request: pb.RestoreRequest) -> pb.RestoreResponse:
+        return pb.RestoreResponse(
+            receipt=_receipt(await self._submit(caller, request, versions.Restore(request)))
+        )
+
+    async def delete(self, caller: Caller, request: pb.DeleteRequest) -> pb.DeleteResponse:
+        return pb.DeleteResponse(
+            receipt=_receipt(await self._submit(caller, request, versions.Delete(request)))
+        )
+
+    async def batch_write(self, caller: Caller, request: pb.BatchWriteRequest) -> pb.BatchWriteResponse:
+        if len(request.items) > limits.BATCH_ITEMS:
+            raise Failure(errors.TOO_LARGE, f"A batch has at most {limits.BATCH_ITEMS:,} items.")
+        if not all(item.WhichOneof("item") for item in request.items):
+            raise Failure(errors.INVALID_ARGUMENT, "Each item of a batch is an add or a write.")
+        self._parts.admission.charge(caller, max(len(request.items) - 1, 0))
+        outcomes = [
+            self._submit(caller, item.add, versions.Add(item.add, caller.principal), request.space)
+            if item.HasField("add")
+            else self._submit(caller, item.write, versions.Write(item.write), request.space)
+            for item in request.items
+        ]
+        results = await asyncio.gather(*outcomes, return_exceptions=True)
+        return pb.BatchWriteResponse(results=map(_batch_result, results))
+
+    async def retract(self, caller: Caller, request: pb.RetractRequest) -> pb.RetractResponse:
+        fact = await self._parts.views.fact(caller, request.space, request.fact_id)
+        return pb.RetractResponse(sequence=(await self._submit(caller, request, Retract(fact))).sequence)
+
+    async def revert(self, caller: Caller, request: pb.RevertRequest) -> pb.RevertResponse:
+        return await self._parts.reverter.revert(caller.principal, request, None)
+
+    async def read(self, caller: Caller, request: pb.ReadRequest) -> pb.ReadResponse:
+        return await self._parts.files.read(caller.principal, request)
+
+    async def list_documents(
+        self, caller: Caller, request: pb.ListDocumentsRequest
+    ) -> pb.ListDocumentsResponse:
+        return await self._parts.files.list_documents(caller.principal, request)
+
+    async def list_history(self, caller: Caller, request: pb.ListHistoryRequest) -> pb.ListHistoryResponse:
+        return await self._parts.files.list_history(caller.principal, request)
+
+    async def diff(self, caller: Caller, request: pb.DiffRequest) -> pb.DiffResponse:
+        return await self._parts.files.diff(caller.principal, request)
+
+    async def blame(self, caller: Caller, request: pb.BlameRequest) -> pb.BlameResponse:
+        return await self._parts.files.blame(caller.principal, request)
+
+    async def audit(self, caller: Caller, request: pb.AuditRequest) -> pb.AuditResponse:
+        return await self._parts.trail.audit(caller, request)
+
+    async def watch(self, caller: Caller, request: pb.WatchRequest) -> AsyncIterator[pb.WatchResponse]:
+        with self._parts.admission.stream(caller):
+            async for change in self._parts.watcher.watch(caller, request):
+                yield change
+
+    async def recall(self, caller: Caller, request: pb.RecallRequest) -> pb.RecallResponse:
+        return (await self._parts.views.ask(caller, request.space, QueryRequest(recall=request))).recall
+
+    async def list_facts(self, caller: Caller, request: pb.ListFactsRequest) -> pb.ListFactsResponse:
+        return (await self._parts.views.ask(caller, request.space, QueryRequest(facts=request))).facts
+
+    async def get_fact(self, caller: Caller, request: pb.GetFactRequest) -> pb.GetFactResponse:
+        return (await self._parts.views.ask(caller, request.space, QueryRequest(fact=request))).fact
+
+    async def get_file_map(self, caller: Caller, request: pb.GetFileMapRequest) -> pb.GetFileMapResponse:
+        return (await self._parts.views.ask(caller, request.space, QueryRequest(file_map=request))).file_map
+
+    async def get_fact_graph(
+        self, caller: Caller, request: pb.GetFactGraphRequest
+    ) -> pb.GetFactGraphResponse:
+        return (
+            await self._parts.views.ask(caller, request.space, QueryRequest(fact_graph=request))
+        ).fact_graph
+
+    async def list_entities(self, caller: Caller, request: pb.ListEntitiesRequest) -> pb.ListEntitiesResponse:
+        return (await self._parts.views.ask(caller, request.space, QueryRequest(entities=request))).entities
+
+    async def list_conflicts(
+        self, caller: Caller, request: pb.ListConflictsRequest
+    ) -> pb.ListConflictsResponse:
+        return (await self._parts.views.ask(caller, request.space, QueryRequest(conflicts=request))).conflicts
+
+    async def rebuild(self, caller: Caller, request: pb.RebuildRequest) -> AsyncIterator[pb.RebuildResponse]:
+        with self._parts.admission.stream(caller):
+            snapshot = await self._parts.log.snapshot_for(caller, request.space)
+            if not caller.is_service:
+                permissions.check_admin(caller.principal, request.space, snapshot.roster)
+            async for progress in self._parts.views.rebuild(request.space, snapshot.tip.sequence):
+                yield progress
+
+    async def get_checkpoint(
+        self, caller: Caller, request: pb.GetCheckpointRequest
+    ) -> pb.GetCheckpointResponse:
+        return await self._parts.proofs.checkpoint(caller, request)
+
+    async def verify(self, caller: Caller, request: pb.VerifyRequest) -> pb.VerifyResponse:
+        return await self._parts.verifier.verify(caller, request)
+
+    async def repair(self, caller: Caller, request: pb.RepairRequest) -> pb.RepairResponse:
+        caller.check_service()
+        return pb.RepairResponse(versions=await self._parts.verifier.repair(caller, request.space))
+
+    def _submit(
+        self, caller: Caller, request: _Mutating, mutation: Mutation, space: str | None = None
+    ) -> "asyncio.Future[Committed]":
+        space = request.space if space is None else space
+        return self._parts.writer.submit(space, caller.principal, mutation, request, request.request_id)
+
+
+def _receipt(committed: Committed) -> pb.Receipt:
+    details = committed.details
+    return pb.Receipt(
+        path=details.path,
+        version=details.version,
+        sequence=committed.sequence,
+        previous_version=details.version - 1,
+        previous_author=details.previous_author,
+    )
+
+
+def _batch_result(outcome: Committed | BaseException) -> pb.BatchResult:
+    if isinstance(outcome, Committed):
+        return pb.BatchResult(receipt=_receipt(outcome))
+    if isinstance(outcome, Failure):
+        return pb.BatchResult(error=outcome.to_proto())
+    raise outcome

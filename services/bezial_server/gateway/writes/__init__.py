@@ -1,0 +1,1 @@
+"""The write path: from a request to an entry in the log."""

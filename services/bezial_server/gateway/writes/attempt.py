@@ -1,0 +1,141 @@
+"""One request to change a space, and its log entry."""
+
+import asyncio
+import hashlib
+import os
+from dataclasses import dataclass, field
+
+from google.protobuf.message import Message
+
+from bezial.v1 import audit_pb2, common_pb2, log_pb2
+from bezial_server.core import errors
+from bezial_server.core.entry import Entry, digest
+from bezial_server.core.errors import Failure
+from bezial_server.core.names import SERVICE_LOG
+from bezial_server.gateway.rules.version import Version
+from bezial_server.gateway.writes.draft import Draft, Effect, Mutation
+
+_SALT_BYTES = 16
+_NOT_YET_SEQUENCED = 2**62
+_DENIALS = frozenset({errors.PERMISSION_DENIED, errors.SPACE_NOT_FOUND})
+
+
+@dataclass(frozen=True, slots=True)
+class Committed:
+    sequence: int
+    details: log_pb2.Details
+
+
+@dataclass(slots=True)
+class Attempt:
+    space: str
+    actor: str
+    mutation: Mutation
+    request_id: str
+    fingerprint: bytes
+    refusal: Failure | None = None  # found before the log was read
+    losses: int = 0
+    outcome: "asyncio.Future[Committed]" = field(default_factory=asyncio.Future)
+
+    def succeed(self, committed: Committed) -> None:
+        if not self.outcome.done():
+            self.outcome.set_result(committed)
+
+    def fail(self, error: Exception) -> None:
+        if not self.outcome.done():
+            self.outcome.set_exception(error)
+
+    def end_as(self, sequence: int, details: log_pb2.Details) -> None:
+        if details.HasField("error"):
+            self.fail(Failure.from_proto(details.error))
+        else:
+            self.succeed(Committed(sequence, details))
+
+    def end_as_retry_of(self, first: Entry) -> None:
+        if first.details.request_digest == _salted(first.details.salt, self.fingerprint):
+            self.end_as(first.sequence, first.details)
+        else:
+            self.fail(Failure(errors.REQUEST_ID_REUSED, "That request id was used for another request."))
+
+
+@dataclass(slots=True)
+class Proposal:
+    """An attempt as planned from one draft."""
+
+    attempt: Attempt
+    effect: Effect
+    item: audit_pb2.AppendItem
+    content: log_pb2.Content | None = None
+    replaces: Version | None = None
+
+    def version(self, envelope: log_pb2.Envelope) -> Version | None:
+        return Version.from_parts(envelope, self.effect.details, self.content) if self.content else None
+
+
+def propose(attempt: Attempt, planned: Effect | Failure, draft: Draft) -> Proposal:
+    """Builds the entry, and moves the draft on as if it had been appended."""
+    item = audit_pb2.AppendItem(
+        space=attempt.space,
+        actor=attempt.actor,
+        action=attempt.mutation.action,
+        outcome=common_pb2.OUTCOME_ALLOWED,
+        membership_digest=draft.membership.details_digest,
+        losses=attempt.losses,
+    )
+    for path, head in draft.consulted.items():
+        item.heads.add(path=path, details_digest=head.details_digest if head else b"")
+    request_id = attempt.request_id
+    if isinstance(planned, Failure):
+        effect = Effect(attempt.mutation.refused_details())
+        effect.details.error.CopyFrom(planned.to_proto())
+        item.outcome = (
+            common_pb2.OUTCOME_DENIED if planned.reason in _DENIALS else common_pb2.OUTCOME_REJECTED
+        )
+        if not draft.roster.seats:
+            item.space, request_id = SERVICE_LOG, scoped_request_id(request_id, attempt.space)
+    else:
+        effect = planned
+    details = effect.details
+    details.salt, details.request_id = os.urandom(_SALT_BYTES), request_id
+    details.request_digest = _salted(details.salt, attempt.fingerprint)
+    item.details = details.SerializeToString()
+    proposal = Proposal(attempt, effect, item)
+    if patch := effect.patch:
+        proposal.replaces = draft.heads[details.path]
+        proposal.content = log_pb2.Content(
+            salt=os.urandom(_SALT_BYTES),
+            sha256=effect.body.sha256,
+            size=effect.body.size,
+            keep_prefix=patch.keep_prefix,
+            keep_suffix=patch.keep_suffix,
+        )
+        item.content, item.inserted = proposal.content.SerializeToString(), patch.inserted
+        expected = log_pb2.Envelope(
+            sequence=_NOT_YET_SEQUENCED,
+            actor=item.actor,
+            action=item.action,
+            details_digest=digest(item.details),
+        )
+        draft.advance(Version.from_parts(expected, details, proposal.content), effect.body)
+    return proposal
+
+
+def scoped_request_id(request_id: str, scope: str) -> str:
+    return hashlib.sha256(f"{request_id}\n{scope}".encode()).hexdigest()
+
+
+def fingerprint(request: Message) -> bytes:
+    """Hashes values, not a serialisation, which may differ from one protobuf runtime to the next."""
+    hasher = hashlib.sha256(request.DESCRIPTOR.name.encode())
+    for descriptor, value in request.ListFields():
+        if descriptor.name in ("space", "request_id"):
+            continue
+        for part in value if descriptor.is_repeated else (value,):
+            data = fingerprint(part) if isinstance(part, Message) else str(part).encode()
+            hasher.update(b"%d:%d:" % (descriptor.number, len(data)))
+            hasher.update(data)
+    return hasher.digest()
+
+
+def _salted(salt: bytes, value: bytes) -> bytes:
+    return hashlib.sha256(salt + value).digest()

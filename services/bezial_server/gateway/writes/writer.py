@@ -1,0 +1,211 @@
+"""The per-file mutex and the compare-and-append loop."""
+
+import asyncio
+import os
+from collections import deque
+from collections.abc import Callable, Sequence
+
+from cachetools import LRUCache
+from google.protobuf.message import Message
+
+from bezial.v1 import audit_pb2, log_pb2
+from bezial_server.core import errors
+from bezial_server.core.entry import Entry
+from bezial_server.core.errors import Failure
+from bezial_server.core.limits import MIB
+from bezial_server.core.names import check_id, check_request_id, is_id
+from bezial_server.gateway.batcher import Batcher
+from bezial_server.gateway.documents import Documents, put_item
+from bezial_server.gateway.follow.backlog import Backlog
+from bezial_server.gateway.follow.damage import Damage
+from bezial_server.gateway.log import NO_SPACE, Log
+from bezial_server.gateway.rules.version import Version
+from bezial_server.gateway.writes.attempt import Attempt, Committed, Proposal, fingerprint, propose
+from bezial_server.gateway.writes.draft import Draft, Effect, Mutation
+
+_TURN_ATTEMPTS = 500
+_TURN_BYTES = 8 * MIB
+_CACHED_HEADS = 50_000
+_YIELD_SECONDS = 0.004  # doubled for each time that another gateway has lost in a row
+_LONGEST_YIELD_SECONDS = 0.5
+
+# These say nothing of the request, so they are not logged as its outcome.
+_NOT_REFUSALS = frozenset({errors.UNAVAILABLE, errors.DATA_LOSS, errors.INTERNAL})
+
+
+class Writer:
+    """A file's mutex is the one task that drains its queue. Both exist only while there are writes."""
+
+    def __init__(
+        self,
+        log: Log,
+        documents: Documents,
+        backlog: Backlog,
+        damage: Damage,
+        on_append: Callable[[str, int], None],
+    ) -> None:
+        """`on_append` gets a space whose log may have grown, and the new sequence if it is known."""
+        self._log = log
+        self._documents = documents
+        self._backlog = backlog
+        self._damage = damage
+        self._on_append = on_append
+        self._appends = Batcher(self._append)
+        self._queues: dict[tuple[str, str], deque[Attempt]] = {}
+        self._holders: set[asyncio.Task[None]] = set()
+        self._heads: LRUCache[tuple[str, str], Version] = LRUCache(_CACHED_HEADS)
+
+    def submit(
+        self,
+        space: str,
+        actor: str,
+        mutation: Mutation,
+        request: Message,
+        request_id: str,
+        refusal: Failure | None = None,
+    ) -> "asyncio.Future[Committed]":
+        """Cancelling the result withdraws the attempt only if its turn has not begun."""
+        try:
+            request_id = check_request_id(request_id) if request_id else new_request_id()
+        except Failure as failure:
+            request_id, refusal = new_request_id(), failure
+        attempt = Attempt(space, actor, mutation, request_id, fingerprint(request), refusal)
+        key = space, mutation.path
+        if key not in self._queues:
+            self._queues[key] = deque()
+            holder = asyncio.create_task(self._hold(key))
+            self._holders.add(holder)
+            holder.add_done_callback(self._holders.discard)
+        self._queues[key].append(attempt)
+        return attempt.outcome
+
+    async def drain(self) -> None:
+        await asyncio.gather(*self._holders)
+
+    async def _hold(self, key: tuple[str, str]) -> None:
+        queue = self._queues[key]
+        stale_paths: set[str] | None = None
+        while queue:
+            attempts = _take_turn(queue)
+            try:
+                again, stale_paths = (
+                    await self._turn(key[0], attempts, stale_paths) if attempts else ([], None)
+                )
+            except Exception as error:
+                for attempt in attempts:
+                    attempt.fail(error)
+                again, stale_paths = [], None
+            queue.extendleft(reversed(again))
+        del self._queues[key]
+
+    async def _turn(
+        self, space: str, attempts: list[Attempt], stale_paths: set[str] | None
+    ) -> tuple[list[Attempt], set[str] | None]:
+        """Returns the attempts to plan again and, if one was stale, the paths to read afresh first."""
+        await self._damage.check(space)
+        await self._backlog.wait_for_room()
+        draft = await self._draft(space, attempts[0].mutation, stale_paths)
+        proposals, unplanned = await self._plan(attempts, draft)
+        if not proposals:
+            return unplanned, None
+        items = [proposal.item for proposal in proposals]
+        try:
+            results = await self._appends.submit(items, sum(len(item.inserted) for item in items))
+        except Failure:
+            if draft.roster.seats:
+                self._on_append(space, 0)  # the reply may have been lost after the commit
+            raise
+        stale = self._conclude(space, proposals, results)
+        if (contention := max(result.contention for result in results)) > 1:
+            await asyncio.sleep(min(_YIELD_SECONDS * 2 ** min(contention, 10), _LONGEST_YIELD_SECONDS))
+        return stale + unplanned, set(draft.heads) if stale else None
+
+    async def _draft(self, space: str, first: Mutation, stale_paths: set[str] | None) -> Draft:
+        membership = self._log.cached_membership(space) if is_id(space) else NO_SPACE
+        heads: dict[str, Version | None] = {}
+        if membership is None or (membership is not NO_SPACE and (first.alone or stale_paths is not None)):
+            paths = sorted(filter(None, {first.path, *(stale_paths or ())}))
+            snapshot = await self._log.snapshot(space, [audit_pb2.VersionQuery(path=path) for path in paths])
+            membership, heads = snapshot.membership, dict(zip(paths, snapshot.versions, strict=True))
+            for path, head in heads.items():
+                if head:
+                    self._heads[space, path] = head
+                else:
+                    self._heads.pop((space, path), None)
+        # A path that is not cached is taken to be new, which saves a read for each new document.
+        return Draft(
+            space, membership, self._log, self._documents, lambda p: self._heads.get((space, p)), heads
+        )
+
+    async def _plan(self, attempts: list[Attempt], draft: Draft) -> tuple[list[Proposal], list[Attempt]]:
+        proposals: list[Proposal] = []
+        size = 0
+        for at, attempt in enumerate(attempts):
+            if size >= _TURN_BYTES:
+                return proposals, attempts[at:]
+            draft.consulted.clear()
+            planned: Effect | Failure
+            try:
+                check_id("space", draft.space)
+                planned = attempt.refusal or await attempt.mutation.plan(attempt.actor, draft)
+            except Exception as error:
+                if not isinstance(error, Failure) or error.reason in _NOT_REFUSALS:
+                    attempt.fail(error)
+                    continue
+                planned = error
+            proposals.append(propose(attempt, planned, draft))
+            effect = proposals[-1].effect
+            if effect.patch:
+                size += len(effect.patch.inserted) if effect.body.grew_in_place else effect.body.size
+        return proposals, []
+
+    def _conclude(
+        self, space: str, proposals: list[Proposal], results: Sequence[audit_pb2.AppendResult]
+    ) -> list[Attempt]:
+        """Answers the attempts that have an entry, and returns those that were stale."""
+        stale = []
+        puts = []
+        newest = 0
+        for proposal, result in zip(proposals, results, strict=True):
+            attempt, effect = proposal.attempt, proposal.effect
+            if result.stale:
+                attempt.losses += 1
+                stale.append(attempt)
+                continue
+            if result.committed:
+                envelope = log_pb2.Envelope.FromString(result.committed)
+                if effect.patch and (version := proposal.version(envelope)):
+                    self._heads[space, version.path] = version
+                    superseded = proposal.replaces if effect.body.grew_in_place else None
+                    self._documents.remember(space, effect.body, instead_of=superseded)
+                    puts.append(put_item(space, version, effect.patch, effect.body))
+                attempt.end_as(envelope.sequence, effect.details)
+            else:
+                first = Entry.parse(result.duplicate)
+                envelope = first.envelope
+                attempt.end_as_retry_of(first)
+            if envelope.space == space:
+                newest = max(newest, envelope.sequence)
+        if puts:
+            self._backlog.add(puts)
+        if newest:
+            self._on_append(space, newest)
+        return stale
+
+    async def _append(self, items: list[audit_pb2.AppendItem]) -> Sequence[audit_pb2.AppendResult]:
+        return (await self._log.audit.append(audit_pb2.AppendRequest(items=items))).results
+
+
+def new_request_id() -> str:
+    return os.urandom(16).hex()
+
+
+def _take_turn(queue: deque[Attempt]) -> list[Attempt]:
+    attempts: list[Attempt] = []
+    while queue and len(attempts) < _TURN_ATTEMPTS:
+        if attempts and (attempts[0].mutation.alone or queue[0].mutation.alone):
+            break
+        attempt = queue.popleft()
+        if not attempt.outcome.cancelled():
+            attempts.append(attempt)
+    return attempts
