@@ -13,7 +13,6 @@ from pathlib import Path
 
 import grpc
 from grpc_health.v1 import health_pb2, health_pb2_grpc
-from psycopg.conninfo import make_conninfo
 
 import bezial
 from bezial_server.runtime import keys, tokens
@@ -209,7 +208,7 @@ class Production(Deployment):
         role, password = f"audit_{secrets.token_hex(4)}", secrets.token_hex(16)
         self.owner_url = postgres.create_database()
         migrate(self.owner_url, role, password)
-        self.postgres_url = make_conninfo(self.owner_url, user=role, password=password)
+        self.postgres_url = f"postgresql://{role}:{password}@{self.owner_url.rpartition('@')[2]}"
         return {"postgres_url": self.postgres_url}
 
 

@@ -144,7 +144,8 @@ class Neo4j(_Server):
             "db.tx_log.preallocate": "false",
         }
         (self.folder / "neo4j.conf").write_text("".join(f"{key}={settings[key]}\n" for key in settings))
-        quick = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-BytecodeVerificationRemote", "-Xms256m"]
+        quick = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xms256m"]
+        quick += ["-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote"]
         command = [
             *(java, f"-Xmx{heap}", "-XX:-UsePerfData", *(quick if quick_start else []), "-cp", jars / "*"),
             *(f"--add-opens=java.base/{name}=ALL-UNNAMED" for name in ("java.nio", "java.io", "sun.nio.ch")),
