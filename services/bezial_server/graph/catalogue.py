@@ -1,0 +1,238 @@
+"""The committed records of one graph, arranged for queries."""
+
+from array import array
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from bezial_server.core.roster import Role, Roster
+from bezial_server.graph.history import History
+from bezial_server.graph.ranking.arrays import Growing
+from bezial_server.graph.ranking.index import Row, SearchIndex
+from bezial_server.graph.records import Batch, Claim, Holding, Membership, Retraction, Version, place
+from bezial_server.graph.sighting import FOREVER, Sighting, sight
+
+UNSTATED = -FOREVER
+
+
+@dataclass(frozen=True, slots=True)
+class Lens:
+    """The part of a document that a caller sees: some eras, and in them all facts or one author's."""
+
+    eras: tuple[int, ...]
+    author: str = ""
+
+
+@dataclass(slots=True, eq=False)
+class Listed:
+    """A document in the catalogue."""
+
+    number: int
+    history: History = field(default_factory=History)
+    authors: set[str] = field(default_factory=set)
+    partial_sightings: dict[Lens, "Sightings"] = field(default_factory=dict)
+
+
+class Labels:
+    """Numbers for strings, so that they fit in columns. The empty string is 0."""
+
+    def __init__(self) -> None:
+        self.names = [""]
+        self._numbers = {"": 0}
+
+    def number(self, name: str) -> int:
+        number = self._numbers.setdefault(name, len(self.names))
+        if number == len(self.names):
+            self.names.append(name)
+        return number
+
+    def find(self, name: str) -> int:
+        return self._numbers.get(name, -1)
+
+
+# One row for each holding, as the fact's origin. `latest` is -1 where the holding is no fact's origin.
+SIGHTING = np.dtype([("latest", np.int32), ("remover", np.int32), ("held", bool), ("withdrawn", bool)], True)
+_UNSEEN = (-1, 0, False, False)
+Sightings = tuple[np.ndarray, np.ndarray]  # origins, and their rows
+
+
+class Columns:
+    """One value for each holding. Only `changed` ever changes."""
+
+    def __init__(self) -> None:
+        self.document = Growing(np.int64)
+        self.claim = Growing(np.int64)
+        self.author = Growing(np.int32)
+        self.place = Growing(np.int64)
+        self.note = Growing(np.int64)
+        self.thread = Growing(np.int64)
+        self.occurred_at = Growing(np.int64)
+        self.valid_from = Growing(np.int64)
+        self.valid_until = Growing(np.int64)
+        self.failed = Growing(np.bool_)
+        self.has_links = Growing(np.bool_)
+        self.born = Growing(np.int64)  # when the log first held its fact
+        self.changed = Growing(np.int64)  # when something last happened to its fact
+
+    def extend(self, rows: Sequence[tuple[int, ...]]) -> None:
+        """Each row has the columns in the order above."""
+        if rows:
+            for column, values in zip(vars(self).values(), zip(*rows, strict=True), strict=True):
+                column.extend(list(values))
+
+
+class Catalogue:
+    def __init__(self) -> None:
+        self.roster = Roster()
+        self.claims: list[Claim] = []
+        self.holdings: list[Holding] = []
+        self.documents: list[Listed] = []
+        self.by_path: dict[str, Listed] = {}
+        self.by_fact: dict[str, Listed] = {}
+        self.index = SearchIndex()  # one row for each holding
+        self.columns = Columns()
+        self.principals = Labels()
+        self.sightings: Growing[np.void] = Growing(SIGHTING)  # type: ignore[arg-type]
+        self.always_shared = Growing(np.bool_)  # by document
+        self.mentions: dict[str, dict[str, array[int]]] = {}  # holdings, by entity key and spelling
+        self.rivals: dict[int, list[int]] = {}
+        self.contested = Growing(np.bool_)  # by claim
+        self.self_contradictions = Growing(np.int64, (2,))  # pairs of one author's claims
+        self.pair_count = 0
+        self._retractions: dict[str, list[Retraction]] = {}
+        self._private_to: dict[str, list[Listed]] = {}  # by the owner and the grantees of their first era
+        self._mixed: list[Listed] = []  # of more than one era
+
+    def index_ahead(self, batch: Batch) -> None:
+        """The slow part of taking in a batch. Queries may run meanwhile."""
+        first = len(self.claims)
+        claims = (
+            self.claims[each.claim] if each.claim < first else batch.claims[each.claim - first]
+            for each in batch.holdings
+        )
+        self.index.append([_row(claim) for claim in claims])
+
+    def absorb(self, batch: Batch) -> None:
+        self._add_claims(batch.claims)
+        self.holdings += batch.holdings
+        self.roster = self.roster.after(
+            (each.sequence, each.member, Role(each.role))
+            for each in batch.events
+            if isinstance(each, Membership)
+        )
+        rows: list[tuple[int, ...]] = []
+        touched: dict[str, int] = {}
+        for event, opened in batch.events_with_holdings():
+            if isinstance(event, Version):
+                document = self._add_version(event, opened)
+                rows += [self._add_holding(document, event, holding) for holding in opened]
+                touched.update(dict.fromkeys(self._affected(document, event, opened), event.time))
+            elif isinstance(event, Retraction) and event.fact in self.by_fact:
+                self._retractions.setdefault(event.fact, []).append(event)
+                self.by_fact[event.fact].partial_sightings.clear()
+                touched[event.fact] = event.time
+        self.columns.extend(rows)
+        self.sightings.grow_to(len(self.holdings))
+        for fact, time in touched.items():
+            self._look_again(fact, time)
+
+    def lenses(self, principal: str) -> dict[Listed, Lens]:
+        """What the member sees of the documents that have not always been shared."""
+        lenses = {}
+        for document in (*self._private_to.get(principal, ()), *self._mixed):
+            history = document.history
+            if eras := history.readable_eras(principal, self.roster):
+                lenses[document] = Lens(eras)
+            elif principal in document.authors:
+                shared = tuple(n for n, era in enumerate(history.eras) if not era.first.private)
+                lenses[document] = Lens(shared, principal)
+        return lenses
+
+    def sight(self, fact: str, lens: Lens | None, known_at: int) -> Sighting | None:
+        """With no lens, as one who may read every version sees it."""
+        history = self.by_fact[fact].history
+        author = self.claims[history.facts[fact][0].claim].content.author
+        if lens and lens.author not in ("", author):
+            return None
+        eras = lens.eras if lens else range(len(history.eras))
+        return sight(history, fact, author, self._retractions.get(fact, ()), eras, known_at)
+
+    def sight_all(self, facts: Iterable[str], lens: Lens | None, known_at: int) -> Sightings:
+        seen = [each for fact in facts if (each := self.sight(fact, lens, known_at))]
+        origins = np.array([each.origin for each in seen], np.int64)
+        return origins, np.array([self._sighting_row(each) for each in seen], SIGHTING)
+
+    def _sighting_row(self, seen: Sighting) -> tuple[int, int, bool, bool]:
+        return seen.latest, self.principals.number(seen.removed_by), seen.held, seen.withdrawn
+
+    def _add_claims(self, claims: Sequence[Claim]) -> None:
+        self.claims += claims
+        self.contested.grow_to(len(self.claims))
+        own = []
+        for claim in claims:
+            if claim.rivals:
+                self.rivals[claim.number] = list(claim.rivals)
+                self.contested.values[[claim.number, *claim.rivals]] = True
+                self.pair_count += len(claim.rivals)
+            for rival in claim.rivals:
+                self.rivals.setdefault(rival, []).append(claim.number)
+                if self.claims[rival].content.author == claim.content.author:
+                    own.append((rival, claim.number))
+        if own:
+            self.self_contradictions.extend(own)
+
+    def _add_version(self, version: Version, opened: Sequence[Holding]) -> Listed:
+        document = self.by_path.get(version.path)
+        if document is None:
+            document = self.by_path[version.path] = Listed(len(self.documents))
+            self.documents.append(document)
+            self.always_shared.extend([not version.private])
+            for reader in {version.owner, *version.grants} if version.private else ():
+                self._private_to.setdefault(reader, []).append(document)
+        elif version.era == len(document.history.eras) == 1:
+            self._mixed.append(document)
+            self.always_shared.values[document.number] = False
+        document.history.record(version, opened)
+        document.partial_sightings.clear()
+        return document
+
+    def _add_holding(self, document: Listed, version: Version, holding: Holding) -> tuple[int, ...]:
+        claim = self.claims[holding.claim]
+        content = claim.content
+        self.by_fact[holding.fact] = document
+        document.authors.add(content.author)
+        for key, name in zip(claim.entity_keys, content.entities, strict=True):
+            self.mentions.setdefault(key, {}).setdefault(name, array("q")).append(holding.number)
+        return (
+            document.number,
+            holding.claim,
+            self.principals.number(content.author),
+            holding.place,
+            place(version.sequence, holding.note),
+            0 if version.added else document.number + 1,
+            version.occurred_at,
+            UNSTATED if content.valid_from is None else content.valid_from,
+            FOREVER if content.valid_until is None else content.valid_until,
+            content.failed,
+            bool(content.links),
+            document.history.opener(document.history.facts[holding.fact][0]).time,
+            version.time,
+        )
+
+    def _affected(self, document: Listed, version: Version, opened: Sequence[Holding]) -> Iterable[str]:
+        if version.rolls_back or version.reverted:
+            return document.history.facts
+        return [each.fact for each in opened] + [self.holdings[number].fact for number in version.closes]
+
+    def _look_again(self, fact: str, time: int) -> None:
+        for holding in self.by_fact[fact].history.facts[fact]:
+            self.sightings.values[holding.number] = _UNSEEN
+        if seen := self.sight(fact, None, FOREVER):
+            self.sightings.values[seen.origin] = self._sighting_row(seen)
+            self.columns.changed.values[seen.origin] = time
+
+
+def _row(claim: Claim) -> Row:
+    content = claim.content
+    return Row(content.text, content.context, content.author, claim.entity_keys, claim.vector)

@@ -1,0 +1,108 @@
+"""One generation of a graph, in memory."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from cachetools import LRUCache
+
+from bezial_server.core import clock, errors
+from bezial_server.graph.catalogue import Catalogue, Lens, Listed
+from bezial_server.graph.head import Generation
+from bezial_server.graph.ledger import Ledger
+from bezial_server.graph.records import Batch
+from bezial_server.graph.sighting import FOREVER
+from bezial_server.graph.snapshot import BYTES_A_FACT, Snapshot
+from bezial_server.graph.standing import Standing
+from bezial_server.graph.tools import Tools
+from bezial_server.graph.views.filters import Look
+
+_CACHED_FACTS = 1_000_000  # over all the snapshots of one graph
+_LEAST_SNAPSHOT_FACTS = 100
+
+# Measured sizes of what each record becomes in memory, without text and the search index.
+_FIXED_BYTES = 20_000
+_BYTES_A_CLAIM = 1000
+_BYTES_A_HOLDING = 900
+_BYTES_AN_EVENT = 700
+_BYTES_A_DOCUMENT = 2500
+_BYTES_A_PAIR = 80
+_BYTES_A_NAME_OR_LINK = 200
+
+_Key = tuple[frozenset[tuple[Listed, Lens]], int]
+
+
+class Replica:
+    """The ledger belongs to whichever Apply has its turn. The catalogue is read and changed under a lock."""
+
+    def __init__(self, space: str, generation: Generation, batch: Batch, tools: Tools) -> None:
+        self.ledger = Ledger(space, tools)
+        self.generation = generation
+        self.retired = False
+        self._space = space
+        self._catalogue = Catalogue()
+        self._lock = threading.Lock()
+        self._standings: LRUCache[_Key, Standing] = LRUCache(_CACHED_FACTS, _cost)
+        self._record_bytes = _FIXED_BYTES
+        self.ledger.restore(batch)
+        self.publish(generation, batch)
+
+    @property
+    def nbytes(self) -> int:
+        catalogue = self._catalogue
+        caches = self.ledger.cached_bytes + int(self._standings.currsize) * BYTES_A_FACT
+        arranged = len(catalogue.documents) * _BYTES_A_DOCUMENT + catalogue.pair_count * _BYTES_A_PAIR
+        return self._record_bytes + arranged + catalogue.index.nbytes + caches
+
+    def publish(self, generation: Generation, batch: Batch) -> None:
+        """Shows committed records to queries, all at once."""
+        self._catalogue.index_ahead(batch)
+        self._record_bytes += _size_of(batch)
+        with self._lock:
+            if batch.events:
+                self._standings.clear()
+                self._catalogue.absorb(batch)
+            self.generation = generation
+
+    def check_member(self, principal: str) -> None:
+        if not self._catalogue.roster.is_member(principal):
+            raise errors.space_not_found(self._space)
+
+    @contextmanager
+    def read_as(self, principal: str) -> Iterator[Look]:
+        """Holds the catalogue still."""
+        with self._lock:
+            self.check_member(principal)
+            yield lambda known_at=None, valid_at=None: self._standing(principal, known_at, valid_at)
+
+    @contextmanager
+    def still(self) -> Iterator[None]:
+        with self._lock:
+            yield
+
+    def _standing(self, principal: str, known_at: int | None, valid_at: int | None) -> Standing:
+        known_at = FOREVER if known_at is None else known_at
+        if valid_at is None:
+            # The log's clock may be ahead of this machine's, and an acknowledged write must count.
+            valid_at = max(clock.now_micros(), self.generation.time)
+        lenses = self._catalogue.lenses(principal)
+        key = frozenset(lenses.items()), known_at
+        standing = self._standings.get(key)
+        if standing is None or not standing.serves(valid_at):
+            snapshot = Snapshot(self._catalogue, lenses, known_at) if standing is None else standing.snapshot
+            standing = self._standings[key] = Standing(snapshot, valid_at)
+        return standing
+
+
+def _cost(standing: Standing) -> int:
+    return min(max(standing.snapshot.holding_count, _LEAST_SNAPSHOT_FACTS), _CACHED_FACTS)
+
+
+def _size_of(batch: Batch) -> int:
+    size = len(batch.holdings) * _BYTES_A_HOLDING + len(batch.events) * _BYTES_AN_EVENT
+    for claim in batch.claims:
+        content = claim.content
+        size += _BYTES_A_CLAIM + 2 * len(content.text.encode()) + len(content.context.encode())
+        size += (len(content.entities) + len(content.links)) * _BYTES_A_NAME_OR_LINK
+        size += 0 if claim.vector is None else claim.vector.nbytes
+    return size

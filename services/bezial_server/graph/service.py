@@ -1,0 +1,183 @@
+"""The graph service: it follows each space's log, and answers recall and the views."""
+
+import asyncio
+import threading
+from collections.abc import AsyncIterator, Callable, Coroutine
+from concurrent.futures import Future
+from contextlib import AbstractContextManager, AsyncExitStack, asynccontextmanager, closing
+from typing import Any, TypeVar
+
+from bezial.v1 import graph_pb2
+from bezial_server.core import errors, limits, names
+from bezial_server.core.errors import Failure, StartupError
+from bezial_server.graph.extraction.llm import LlmExtractor
+from bezial_server.graph.extraction.local import LocalExtractor
+from bezial_server.graph.extraction.types import Extractor
+from bezial_server.graph.replica import Replica
+from bezial_server.graph.residents import Residents
+from bezial_server.graph.space import Space
+from bezial_server.graph.stores.base import GraphId, Store
+from bezial_server.graph.stores.sqlite import open_sqlite
+from bezial_server.graph.tools import Tools, load_tools
+from bezial_server.graph.views import entities, facts, file_map
+from bezial_server.graph.views.fact_graph import Walk
+from bezial_server.graph.views.filters import Look
+from bezial_server.graph.views.recall import Recall
+from bezial_server.graph.workers import Workers
+from bezial_server.runtime.settings import Settings
+
+T = TypeVar("T")
+
+_VIEWS: dict[str, Callable[[Look, str, Any], Any]] = {
+    "file_map": file_map.get_file_map,
+    "entities": entities.list_entities,
+    "conflicts": facts.list_conflicts,
+    "fact": facts.get_fact,
+    "facts": facts.list_facts,
+}
+
+
+@asynccontextmanager
+async def open_service(
+    settings: Settings, *, extractor: Extractor | None = None, store: Store | None = None
+) -> AsyncIterator["GraphService"]:
+    """An extractor or a store that is given takes the place of the one in the settings."""
+    if bool(settings.llm_url) != bool(settings.llm_model):
+        raise StartupError("To extract with an LLM, give both --llm-url and --llm-model.")
+    if settings.graph_memory_mib < 0:
+        raise StartupError("--graph-memory-mib cannot be negative.")
+    async with AsyncExitStack() as stack:
+        store = store or await _open_store(stack, settings)
+        if extractor is None and settings.llm_url and settings.llm_model:
+            llm = LlmExtractor(settings.llm_url, settings.llm_model, settings.llm_api_key, _Answers(store))
+            extractor = stack.enter_context(closing(llm))
+        workers, stopping = Workers(), threading.Event()
+        stack.push_async_callback(workers.close)
+        stack.callback(stopping.set)
+        tools = _in_background(lambda: load_tools(settings, extractor or LocalExtractor(), stopping))
+        yield GraphService(store, tools, workers, Residents(settings.graph_memory_mib * limits.MIB))
+
+
+class GraphService:
+    def __init__(self, store: Store, tools: Future[Tools], workers: Workers, residents: Residents) -> None:
+        self._store = store
+        self._loading = tools
+        self._workers = workers
+        self.residents = residents
+
+    async def check(self) -> None:
+        await self._store.check()
+
+    async def get_cursors(self, request: graph_pb2.GetCursorsRequest) -> graph_pb2.GetCursorsResponse:
+        return graph_pb2.GetCursorsResponse(cursors=await self._change(request.space, Space.cursors))
+
+    async def apply(self, request: graph_pb2.ApplyRequest) -> graph_pb2.ApplyResponse:
+        cursors = await self._change(request.space, lambda space: space.apply(request))
+        return graph_pb2.ApplyResponse(cursors=cursors)
+
+    async def start_rebuild(self, request: graph_pb2.StartRebuildRequest) -> graph_pb2.StartRebuildResponse:
+        return graph_pb2.StartRebuildResponse(cursors=await self._change(request.space, Space.start_rebuild))
+
+    async def query(self, request: graph_pb2.QueryRequest) -> graph_pb2.QueryResponse:
+        kind = request.WhichOneof("query")
+        if kind is None:
+            raise Failure(errors.INVALID_ARGUMENT, "The request holds no query.")
+        tools = await self._tools()
+        with self._using(request.space, tools) as space:
+            replica = space.ready(request.min_sequence) or await self._change(
+                request.space, lambda space: space.serving(request.min_sequence)
+            )
+            async with space.query_slots:
+                if kind == "fact_graph":
+                    return await self._walk(replica, request)
+                return await self._workers.query(lambda: _answer(replica, tools, kind, request))
+
+    async def _walk(self, replica: Replica, request: graph_pb2.QueryRequest) -> graph_pb2.QueryResponse:
+        def begin() -> tuple[Walk, graph_pb2.QueryResponse]:
+            with replica.read_as(request.principal) as look:
+                response = graph_pb2.QueryResponse(position=replica.generation.position)
+                return Walk.begin(look, request.fact_graph), response
+
+        def finish() -> None:
+            with replica.still():
+                response.fact_graph.CopyFrom(walk.answer(distances))
+            response.fact_graph.sequence = response.position.sequence
+
+        walk, response = await self._workers.query(begin)
+        distances = {}
+        if walk.entity is not None:
+            graph = GraphId(request.space, replica.generation.number)
+            distances = await self._store.walk(graph, walk.entity, walk.depth, walk.passable())
+            if replica.retired:  # it may have been half deleted under the walk
+                raise Failure(errors.UNAVAILABLE, "A rebuild has just replaced the graph. Try again.")
+        await self._workers.query(finish)
+        return response
+
+    async def _change(self, name: str, work: Callable[[Space], Coroutine[Any, Any, T]]) -> T:
+        """Work that changes a space runs to its end even if the call is cancelled."""
+        tools = await self._tools()
+
+        async def run() -> T:
+            with self._using(name, tools) as space:
+                return await work(space)
+
+        return await self._workers.to_the_end(run())
+
+    def _using(self, name: str, tools: Tools) -> AbstractContextManager[Space]:
+        tools.check_running()
+        names.check_id("space", name)
+        return self.residents.using(name, lambda: Space(name, self._store, tools, self._workers))
+
+    async def _tools(self) -> Tools:
+        return self._loading.result() if self._loading.done() else await asyncio.wrap_future(self._loading)
+
+
+def _answer(
+    replica: Replica, tools: Tools, kind: str, request: graph_pb2.QueryRequest
+) -> graph_pb2.QueryResponse:
+    replica.check_member(request.principal)
+    recall = Recall.prepare(request.recall, tools) if kind == "recall" else None
+    with replica.read_as(request.principal) as look:
+        answer = recall.answer(look) if recall else _VIEWS[kind](look, request.space, getattr(request, kind))
+        position = replica.generation.position
+    answer.sequence = position.sequence
+    return graph_pb2.QueryResponse(position=position, **{kind: answer})
+
+
+async def _open_store(stack: AsyncExitStack, settings: Settings) -> Store:
+    if not settings.neo4j_url:
+        return stack.enter_context(open_sqlite(settings.data_dir))
+    from bezial_server.graph.stores.neo4j import open_neo4j  # the driver is slow to import
+
+    return await stack.enter_async_context(open_neo4j(settings))
+
+
+def _in_background(work: Callable[[], T]) -> Future[T]:
+    """On a daemon thread, so that the process can end during a download."""
+    future: Future[T] = Future()
+    future.set_running_or_notify_cancel()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except Exception as error:
+            future.set_exception(error)
+
+    threading.Thread(target=run, name="graph-models", daemon=True).start()
+    return future
+
+
+class _Answers:
+    """The store's cache of an LLM's answers, for an extractor on a worker thread."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._loop = asyncio.get_running_loop()
+
+    def recall_answer(self, space: str, key: str) -> str | None:
+        return asyncio.run_coroutine_threadsafe(self._store.read_answer(space, key), self._loop).result()
+
+    def keep_answer(self, space: str, key: str, answer: str) -> str:
+        return asyncio.run_coroutine_threadsafe(
+            self._store.keep_answer(space, key, answer), self._loop
+        ).result()

@@ -1,0 +1,53 @@
+"""What one caller sees of one fact, worked out as if the eras that they may not read had never been."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from bezial_server.graph.history import History
+from bezial_server.graph.records import Holding, Retraction, Version
+
+FOREVER = 2**63 - 1
+
+
+class Sighting(NamedTuple):
+    origin: int  # the holding in which it was said: its provenance and times
+    latest: int  # the newest holding: its claim
+    held: bool  # still in its document
+    withdrawn: bool
+    removed_by: str
+
+
+def sight(
+    history: History,
+    fact: str,
+    author: str,
+    retractions: Sequence[Retraction],
+    eras: Sequence[int],
+    known_at: int = FOREVER,
+) -> Sighting | None:
+    origin: Holding | None = None
+    closer: Version | None = None
+    for holding in history.facts[fact]:
+        opener = history.opener(holding)
+        if opener.era not in eras or opener.time > known_at:
+            continue
+        revived = holding.revives and history.version(holding.revives).era in eras
+        if origin is None or not (closer is opener or revived):
+            origin = holding
+        latest, closer = holding, history.closer(holding, eras)
+    if origin is None:
+        return None
+    if closer and closer.time > known_at:
+        closer = None
+    said = history.opener(origin).sequence
+    retraction = next((each for each in retractions if each.sequence > said and each.time <= known_at), None)
+    if retraction:
+        return Sighting(origin.number, latest.number, closer is None, True, retraction.actor)
+    if closer is None:
+        return Sighting(origin.number, latest.number, True, False, "")
+    withdrawn = author in (closer.actor, closer.reverted) or any(
+        sweep.rolls_back or (sweep.reverted == author and said >= sweep.reverted_from)
+        for sweep in reversed(history.sweeps)
+        if sweep.sequence >= closer.sequence and sweep.era in eras and sweep.time <= known_at
+    )
+    return Sighting(origin.number, latest.number, False, withdrawn, closer.actor)

@@ -1,0 +1,113 @@
+"""The facts that one caller sees. Callers who may read the same versions share a snapshot."""
+
+from collections.abc import Mapping
+from functools import cached_property
+
+import numpy as np
+
+from bezial_server.graph.catalogue import UNSTATED, Catalogue, Lens, Listed, Sightings
+from bezial_server.graph.ranking.arrays import Integers, Mask
+from bezial_server.graph.ranking.index import Scope
+from bezial_server.graph.sighting import FOREVER
+
+BYTES_A_FACT = 200
+
+
+class Snapshot:
+    """A fact is known by its position here, in reading order. Later writes leave a snapshot as it is."""
+
+    def __init__(self, catalogue: Catalogue, lenses: Mapping[Listed, Lens], known_at: int) -> None:
+        self.catalogue = catalogue
+        self.roster = catalogue.roster
+        self.known_at = known_at
+        self.lenses = lenses
+        self.holding_count = len(catalogue.holdings)
+        self.claim_count = len(catalogue.claims)
+        self._whole = catalogue.always_shared.values.copy()  # documents of which the caller reads all
+        columns = catalogue.columns
+
+        origins, seen = self._sightings()
+        times = columns.occurred_at.values.take(origins)
+        if (times[1:] < times[:-1]).any():
+            order = times.argsort(kind="stable")
+            origins, seen, times = origins.take(order), seen.take(order), times.take(order)
+        self.origins: Integers = origins
+        self.times: Integers = times
+        self.rows: Integers = seen["latest"].astype(np.int64)
+        self.held: Mask = seen["held"].copy()
+        self.withdrawn: Mask = seen["withdrawn"].copy()
+        self.removers = seen["remover"]
+
+        stated = columns.valid_from.values.take(self.rows)
+        self.valid_from: Integers = np.where(stated == UNSTATED, times, stated)
+        self.valid_until: Integers = columns.valid_until.values.take(self.rows)
+        self.claims: Integers = columns.claim.values.take(self.rows)
+        self.contested: Integers = np.flatnonzero(catalogue.contested.values.take(self.claims))
+        self.self_contradictions = catalogue.self_contradictions.values
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @cached_property
+    def scope(self) -> Scope:
+        columns = self.catalogue.columns
+        notes, threads = columns.note.values.take(self.origins), columns.thread.values.take(self.origins)
+        return self.catalogue.index.scope(self.rows, notes, threads, self.times)
+
+    @cached_property
+    def places(self) -> Integers:
+        return self.catalogue.columns.place.values.take(self.origins)
+
+    @cached_property
+    def documents(self) -> Integers:
+        return self.catalogue.columns.document.values.take(self.rows)
+
+    @cached_property
+    def unprocessed_paths(self) -> list[str]:
+        failed = self.catalogue.columns.failed.values.take(self.rows) & ~self.withdrawn
+        numbers = np.unique(self.catalogue.columns.document.values.take(self.rows[failed]))
+        return sorted(self.catalogue.documents[number].history.head.path for number in numbers)
+
+    def eras_of(self, document: Listed) -> tuple[int, ...]:
+        """The eras of the document that the caller may read."""
+        if lens := self.lenses.get(document):
+            return () if lens.author else lens.eras
+        return (0,) if self._whole[document.number] else ()
+
+    def position_of(self, fact: str) -> int | None:
+        document = self.catalogue.by_fact.get(fact)
+        numbers = [holding.number for holding in document.history.facts[fact]] if document else []
+        found = np.flatnonzero(np.isin(self.rows, numbers))
+        return int(found[0]) if len(found) else None
+
+    def _sightings(self) -> Sightings:
+        """The catalogue's own sightings serve for each document that the caller may read all of."""
+        catalogue, columns = self.catalogue, self.catalogue.columns
+        patches = []
+        for document, lens in self.lenses.items():
+            if len(lens.eras) == len(document.history.eras) and not lens.author:
+                self._whole[document.number] = True
+            else:
+                patches.append(self._partial(document, lens))
+        rows = catalogue.sightings.values
+        visible = (rows["latest"] >= 0) & self._whole.take(columns.document.values)
+        if self.known_at != FOREVER:
+            visible &= columns.born.values <= self.known_at
+            changed = np.flatnonzero(visible & (columns.changed.values > self.known_at))
+            visible[changed] = False
+            facts = (catalogue.holdings[number].fact for number in changed.tolist())
+            patches.append(catalogue.sight_all(facts, None, self.known_at))
+        if patches:
+            rows = rows.take(np.arange(len(rows)))  # quicker than copy() for records
+        for origins, patch in patches:
+            rows[origins], visible[origins] = patch, True
+        origins = np.flatnonzero(visible)
+        return origins, rows.take(origins)
+
+    def _partial(self, document: Listed, lens: Lens) -> Sightings:
+        facts = document.history.facts
+        if self.known_at != FOREVER:
+            return self.catalogue.sight_all(facts, lens, self.known_at)
+        if lens not in document.partial_sightings:
+            document.partial_sightings[lens] = self.catalogue.sight_all(facts, lens, FOREVER)
+        return document.partial_sightings[lens]

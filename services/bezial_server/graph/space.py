@@ -1,0 +1,262 @@
+"""One space's graph: its head, the generations that are in memory, and the order of work on them."""
+
+import asyncio
+import logging
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import TypeVar
+
+from google.protobuf.message import DecodeError
+
+from bezial.v1 import graph_pb2, log_pb2
+from bezial_server.core import errors
+from bezial_server.core.entry import leaf_hash
+from bezial_server.core.errors import Failure
+from bezial_server.graph import records
+from bezial_server.graph.head import Generation, Head
+from bezial_server.graph.records import Batch, Properties
+from bezial_server.graph.replica import Replica
+from bezial_server.graph.stores.base import GraphId, Kind, Records, Store
+from bezial_server.graph.tools import Tools
+from bezial_server.graph.workers import Workers
+
+T = TypeVar("T")
+
+TURN_SECONDS = 0.5
+_LOADED_AT_ONCE = 2000
+_PURGED_AT_ONCE = 2000
+_QUERIES_AT_ONCE = 4
+_FIXED_BYTES = 4000
+
+_log = logging.getLogger(__name__)
+
+
+class Space:
+    """Queries see only what is committed. After any doubt about a commit, memory is dropped and read again.
+
+    None of its coroutines may be cancelled.
+    """
+
+    def __init__(self, name: str, store: Store, tools: Tools, workers: Workers) -> None:
+        self.name = name
+        self.query_slots = asyncio.Semaphore(_QUERIES_AT_ONCE)
+        self._store = store
+        self._tools = tools
+        self._signature = tools.signature
+        self._workers = workers
+        self._head: Head | None = None
+        self._stored_head = ""
+        self._replicas: dict[int, Replica] = {}
+        self._head_lock = asyncio.Lock()
+        self._turns: dict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._purging: asyncio.Task[None] | None = None
+
+    @property
+    def nbytes(self) -> int:
+        return _FIXED_BYTES + sum(replica.nbytes for replica in self._replicas.values())
+
+    @property
+    def is_purging(self) -> bool:
+        return self._purging is not None and not self._purging.done()
+
+    async def cursors(self) -> graph_pb2.Cursors:
+        head = await self._read_head()
+        if head.suited_to(self._signature) != head:
+            head = await self._commit(lambda old: old.suited_to(self._signature))
+        self._purge_later(head)
+        return head.cursors(self._signature)
+
+    async def start_rebuild(self) -> graph_pb2.Cursors:
+        signature = self._signature
+        await self._commit(lambda old: old.suited_to(signature).rebuilding(signature))
+        return await self.cursors()
+
+    async def apply(self, request: graph_pb2.ApplyRequest) -> graph_pb2.Cursors:
+        self._starting_point(await self._read_head(), request.after)
+        _check_contiguous(self.name, request)
+        async with self._turns[request.after.generation]:
+            generation = self._starting_point(await self._read_head(), request.after)
+            replica = await self._replica(generation)
+            try:
+                await self._take_turn(replica, request)
+            except BaseException:
+                self._replicas.pop(generation.number, None)  # its ledger is ahead of the store
+                raise
+        return await self.cursors()
+
+    def ready(self, min_sequence: int) -> Replica | None:
+        """The graph in use, if it is in memory and has come that far."""
+        replica = self._replicas.get(self._head.serving.number) if self._head else None
+        return replica if replica and replica.generation.sequence >= min_sequence else None
+
+    async def serving(self, min_sequence: int) -> Replica:
+        """Loads the graph in use, or waits until what is committed has been published."""
+        while True:
+            generation = self._caught_up(await self._read_head(), min_sequence)
+            async with self._turns[generation.number]:
+                now = self._caught_up(await self._read_head(), min_sequence)
+                if now.number == generation.number:
+                    return await self._replica(now)
+
+    def _caught_up(self, head: Head, min_sequence: int) -> Generation:
+        if head.serving.signature != self._signature:
+            reached = head.building.sequence if head.building else 0
+            raise _behind("is being rebuilt for another extractor or other models", reached, min_sequence)
+        if head.serving.sequence < min_sequence:
+            raise _behind("has not caught up with the log", head.serving.sequence, min_sequence)
+        return head.serving
+
+    def _starting_point(self, head: Head, after: graph_pb2.Cursor) -> Generation:
+        generation = head.fed(self._signature).get(after.generation)
+        if generation is None or generation.position != after.position:
+            raise _cursor_moved()
+        return generation
+
+    async def _take_turn(self, replica: Replica, request: graph_pb2.ApplyRequest) -> None:
+        def follow() -> tuple[int, Batch, Records]:
+            taken, batch = replica.ledger.follow(request.changes, TURN_SECONDS)
+            return taken, batch, _encode(batch, replica.generation.events)
+
+        taken, batch, encoded = await self._workers.bulk(follow)
+        reached = _after(replica.generation, request.changes[:taken], batch)
+
+        def advance(head: Head) -> Head:
+            self._starting_point(head, request.after)  # a rebuild may have replaced it meanwhile
+            return head.advanced(reached, at_tip=request.reaches_tip and taken == len(request.changes))
+
+        await self._commit(advance, reached.number, encoded)
+        await self._workers.bulk(lambda: replica.publish(reached, batch))
+
+    async def _read_head(self) -> Head:
+        if self._head is not None:
+            return self._head
+        async with self._head_lock:
+            return await self._locked_head()
+
+    async def _locked_head(self) -> Head:
+        if self._head is None:
+            self._stored_head = await self._store.read_head(self.name)
+            self._head = Head.decode(self._stored_head, self._signature)
+        return self._head
+
+    async def _commit(
+        self, change: Callable[[Head], Head], generation: int = 0, new: Records | None = None
+    ) -> Head:
+        async with self._head_lock:
+            old = await self._locked_head()
+            head = change(old)
+            if head == old:
+                return head
+            try:
+                stored = head.encode()
+                if not await self._store.commit(
+                    GraphId(self.name, generation), self._stored_head, stored, new or {}
+                ):
+                    raise _cursor_moved()
+            except BaseException:
+                self._head = None
+                self._replicas.clear()
+                raise
+            self._head, self._stored_head = head, stored
+            for number in head.retired:
+                if replica := self._replicas.pop(number, None):
+                    replica.retired = True
+            return head
+
+    async def _replica(self, generation: Generation) -> Replica:
+        """Needs the generation's turn."""
+        replica = self._replicas.get(generation.number)
+        if replica is None or replica.generation != generation:
+            graph = GraphId(self.name, generation.number)
+            batch = Batch(
+                await self._load(graph, Kind.EVENT, generation.events, records.decode_event),
+                await self._load(graph, Kind.CLAIM, generation.claims, records.decode_claim),
+                await self._load(graph, Kind.HOLDING, generation.holdings, records.decode_holding),
+            )
+            replica = await self._workers.bulk(lambda: Replica(self.name, generation, batch, self._tools))
+            if self._head and generation in (self._head.serving, self._head.building):
+                self._replicas[generation.number] = replica
+        return replica
+
+    async def _load(
+        self, graph: GraphId, kind: Kind, count: int, decode: Callable[[Properties], T]
+    ) -> list[T]:
+        loaded: list[T] = []
+        for start in range(0, count, _LOADED_AT_ONCE):
+            self._tools.check_running()
+            stop = min(start + _LOADED_AT_ONCE, count)
+            page = await self._store.load(graph, kind, start, stop)
+            if len(page) != stop - start:
+                raise await self._missing_records(graph)
+            loaded += await self._workers.bulk(partial(list, map(decode, page)))
+        return loaded
+
+    async def _missing_records(self, graph: GraphId) -> Failure:
+        async with self._head_lock:
+            self._head = None
+            head = await self._locked_head()
+        if graph.generation not in head.fed(self._signature):
+            return Failure(errors.UNAVAILABLE, "A rebuild has just replaced the graph. Try again.")
+        return Failure(
+            errors.DATA_LOSS, f"Part of the stored graph is missing. Run `bezial rebuild {self.name}`."
+        )
+
+    def _purge_later(self, head: Head) -> None:
+        if head.retired and not self.is_purging:
+            self._purging = self._workers.start(self._purge())
+
+    async def _purge(self) -> None:
+        """The head lists what is left to delete, so the next call takes up what a crash or a fault cut short."""
+        try:
+            while retired := (await self._read_head()).retired:
+                while not await self._store.purge(GraphId(self.name, retired[0]), _PURGED_AT_ONCE):
+                    self._tools.check_running()
+                await self._commit(partial(Head.without, number=retired[0]))
+        except Failure as failure:
+            _log.info("An old graph of space %s is left for later: %s", self.name, failure.message)
+
+
+def _check_contiguous(space: str, request: graph_pb2.ApplyRequest) -> None:
+    for sequence, change in enumerate(request.changes, request.after.position.sequence + 1):
+        try:
+            envelope = log_pb2.Envelope.FromString(change.envelope)
+        except DecodeError:
+            raise Failure(errors.INVALID_ARGUMENT, "A change's envelope cannot be read.") from None
+        if envelope.space != space:
+            raise Failure(errors.INVALID_ARGUMENT, "A change is from another space's log.")
+        if envelope.sequence != sequence:
+            raise _cursor_moved()
+
+
+def _after(generation: Generation, changes: Sequence[graph_pb2.Change], batch: Batch) -> Generation:
+    if not changes:
+        return generation
+    last = log_pb2.Envelope.FromString(changes[-1].envelope)
+    return replace(
+        generation,
+        sequence=last.sequence,
+        leaf_hash=leaf_hash(changes[-1].envelope).hex(),
+        time=last.time_micros,
+        events=generation.events + len(batch.events),
+        claims=generation.claims + len(batch.claims),
+        holdings=generation.holdings + len(batch.holdings),
+    )
+
+
+def _encode(batch: Batch, first_event: int) -> Records:
+    return {
+        Kind.CLAIM: [records.encode_claim(claim) for claim in batch.claims],
+        Kind.HOLDING: [records.encode_holding(holding) for holding in batch.holdings],
+        Kind.EVENT: [records.encode_event(*numbered) for numbered in enumerate(batch.events, first_event)],
+    }
+
+
+def _cursor_moved() -> Failure:
+    return Failure(errors.CURSOR_MOVED, "The changes do not start at the graph's cursor.")
+
+
+def _behind(why: str, sequence: int, target: int) -> Failure:
+    message = f"The graph {why}: it is at entry {sequence:,} of {target:,}."
+    return Failure(errors.GRAPH_BEHIND, message, sequence=sequence, target_sequence=target)

@@ -1,0 +1,1 @@
+"""Where graphs are kept: SQLite or Neo4j."""

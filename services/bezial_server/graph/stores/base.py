@@ -1,0 +1,53 @@
+"""What the graph service needs of a store."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Protocol
+
+from bezial_server.graph.records import Properties
+
+MOST_HOPS = 4
+
+
+class Kind(StrEnum):
+    """Each kind of record is numbered from 0 within its generation."""
+
+    CLAIM = "claim"
+    HOLDING = "holding"
+    EVENT = "event"
+
+
+@dataclass(frozen=True, slots=True)
+class GraphId:
+    space: str
+    generation: int
+
+
+Records = Mapping[Kind, Sequence[Properties]]
+
+
+class Store(Protocol):
+    """An outage is a `Failure` with the reason UNAVAILABLE."""
+
+    async def check(self) -> None: ...
+
+    async def read_head(self, space: str) -> str:
+        """The space's generations and their cursors, as last committed; empty if there are none."""
+
+    async def commit(self, graph: GraphId, old_head: str, new_head: str, records: Records) -> bool:
+        """Appends the records and replaces the head in one transaction, unless the head is another."""
+
+    async def load(self, graph: GraphId, kind: Kind, start: int, stop: int) -> list[Properties]:
+        """The records with those numbers, in order."""
+
+    async def walk(self, graph: GraphId, entity: str, depth: int, passable: bytes) -> dict[int, int]:
+        """The hops from an entity to each claim within reach, over claims whose byte in `passable` is 1."""
+
+    async def purge(self, graph: GraphId, most: int) -> bool:
+        """Deletes a bounded part of a generation. Returns whether nothing of it is left."""
+
+    async def read_answer(self, space: str, key: str) -> str | None: ...
+
+    async def keep_answer(self, space: str, key: str, answer: str) -> str:
+        """Stores an LLM's answer unless there is one, and returns the one that is kept."""

@@ -1,0 +1,147 @@
+"""The embedded store."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from bezial_server.graph.records import Properties
+from bezial_server.graph.stores.base import GraphId, Kind, Records
+from bezial_server.runtime.folder import claim_store
+from bezial_server.runtime.sqlite import Database
+
+_MIGRATIONS = [
+    """
+    CREATE TABLE heads (space TEXT PRIMARY KEY, head TEXT NOT NULL) WITHOUT ROWID;
+    CREATE TABLE records (
+        space TEXT NOT NULL, generation INTEGER NOT NULL, kind TEXT NOT NULL, number INTEGER NOT NULL,
+        properties TEXT NOT NULL, vector BLOB,
+        PRIMARY KEY (space, generation, kind, number)
+    );
+    CREATE TABLE mentions (
+        space TEXT NOT NULL, generation INTEGER NOT NULL, entity TEXT NOT NULL, claim INTEGER NOT NULL,
+        PRIMARY KEY (space, generation, entity, claim)
+    ) WITHOUT ROWID;
+    CREATE INDEX mentions_by_claim ON mentions (space, generation, claim);
+    CREATE TABLE answers (
+        space TEXT NOT NULL, key TEXT NOT NULL, answer TEXT NOT NULL, PRIMARY KEY (space, key)
+    );
+    """
+]
+
+# Steps alternate between an entity and a claim, and UNION visits each once at each distance. So two hubs
+# that share many claims cost their sum, not their product.
+_WALK = """
+    WITH RECURSIVE reached (entity, claim, hops) AS (
+        SELECT :entity, NULL, 0
+        UNION
+        SELECT NULL, m.claim, r.hops + 1 FROM reached r CROSS JOIN mentions m
+        WHERE m.space = :space AND m.generation = :generation AND m.entity = r.entity
+            AND substr(:passable, m.claim + 1, 1) = x'01'
+        UNION
+        SELECT m.entity, NULL, r.hops FROM reached r CROSS JOIN mentions m INDEXED BY mentions_by_claim
+        WHERE m.space = :space AND m.generation = :generation AND m.claim = r.claim AND r.hops < :depth
+    )
+    SELECT claim, min(hops) FROM reached WHERE claim IS NOT NULL GROUP BY claim
+"""
+
+_PURGES = (
+    """DELETE FROM records WHERE rowid IN (
+        SELECT rowid FROM records WHERE space = ? AND generation = ? LIMIT ?)""",
+    """DELETE FROM mentions WHERE (space, generation, entity, claim) IN (
+        SELECT space, generation, entity, claim FROM mentions WHERE space = ? AND generation = ? LIMIT ?)""",
+)
+
+
+@contextmanager
+def open_sqlite(data_dir: Path) -> Iterator["SqliteStore"]:
+    with claim_store(data_dir, "graph") as folder:
+        database = Database(folder / "graph.sqlite3", _MIGRATIONS)
+        try:
+            yield SqliteStore(database)
+        finally:
+            database.close()
+
+
+class SqliteStore:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def check(self) -> None:
+        await self.read_head("")
+
+    async def read_head(self, space: str) -> str:
+        return await self._database.read(lambda connection: _head(connection, space))
+
+    async def commit(self, graph: GraphId, old_head: str, new_head: str, records: Records) -> bool:
+        def work(connection: sqlite3.Connection) -> bool:
+            if _head(connection, graph.space) != old_head:
+                return False
+            connection.execute("INSERT OR REPLACE INTO heads VALUES (?, ?)", (graph.space, new_head))
+            connection.executemany(
+                "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?)",
+                (_row(graph, kind, record) for kind, some in records.items() for record in some),
+            )
+            connection.executemany(
+                "INSERT INTO mentions VALUES (?, ?, ?, ?)",
+                (
+                    (graph.space, graph.generation, key, claim["number"])
+                    for claim in records.get(Kind.CLAIM, ())
+                    for key in claim["entity_keys"]
+                ),
+            )
+            return True
+
+        return await self._database.write(work)
+
+    async def load(self, graph: GraphId, kind: Kind, start: int, stop: int) -> list[Properties]:
+        def work(connection: sqlite3.Connection) -> list[Properties]:
+            rows = connection.execute(
+                """SELECT properties, vector FROM records
+                WHERE space = ? AND generation = ? AND kind = ? AND number >= ? AND number < ?
+                ORDER BY number""",
+                (graph.space, graph.generation, kind.value, start, stop),
+            )
+            return [json.loads(properties) | {"vector": vector} for properties, vector in rows]
+
+        return await self._database.read(work)
+
+    async def walk(self, graph: GraphId, entity: str, depth: int, passable: bytes) -> dict[int, int]:
+        where = {"space": graph.space, "generation": graph.generation}
+        parameters = where | {"entity": entity, "depth": depth, "passable": passable}
+        return await self._database.read(lambda connection: dict(connection.execute(_WALK, parameters)))
+
+    async def purge(self, graph: GraphId, most: int) -> bool:
+        parameters = (graph.space, graph.generation, most)
+        return await self._database.write(
+            lambda connection: not any(connection.execute(each, parameters).rowcount for each in _PURGES)
+        )
+
+    async def read_answer(self, space: str, key: str) -> str | None:
+        return await self._database.read(lambda connection: _answer(connection, space, key))
+
+    async def keep_answer(self, space: str, key: str, answer: str) -> str:
+        def work(connection: sqlite3.Connection) -> str:
+            connection.execute("INSERT OR IGNORE INTO answers VALUES (?, ?, ?)", (space, key, answer))
+            return _answer(connection, space, key) or ""
+
+        return await self._database.write(work)
+
+
+def _head(connection: sqlite3.Connection, space: str) -> str:
+    row = connection.execute("SELECT head FROM heads WHERE space = ?", (space,)).fetchone()
+    return row[0] if row else ""
+
+
+def _answer(connection: sqlite3.Connection, space: str, key: str) -> str | None:
+    row = connection.execute(
+        "SELECT answer FROM answers WHERE space = ? AND key = ?", (space, key)
+    ).fetchone()
+    return row[0] if row else None
+
+
+def _row(graph: GraphId, kind: Kind, record: Properties) -> tuple[object, ...]:
+    properties = {name: value for name, value in record.items() if name != "vector"}
+    text = json.dumps(properties, ensure_ascii=False, separators=(",", ":"))
+    return graph.space, graph.generation, kind.value, record["number"], text, record.get("vector")

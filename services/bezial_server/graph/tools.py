@@ -1,0 +1,69 @@
+"""The extractor and models that derive a graph, and the signature that names them."""
+
+import json
+import logging
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TypeVar
+
+from bezial_server.core import errors
+from bezial_server.core.errors import Failure
+from bezial_server.graph.contradiction.judge import Judge
+from bezial_server.graph.extraction.types import Extractor
+from bezial_server.graph.models.embedding import load_embedder
+from bezial_server.graph.models.entailment import load_entailment
+from bezial_server.graph.models.types import Embedder, ModelUnavailableError
+from bezial_server.runtime.settings import Settings
+
+# Raise these when the same log would give other records. Every graph is then rebuilt.
+RULES_VERSION = 1
+PARSER_VERSION = 1
+
+_WORDS_ONLY = "Recall matches words only"
+_RULES_ONLY = "Contradictions are found by rules only"
+
+_log = logging.getLogger(__name__)
+_Model = TypeVar("_Model")
+
+
+@dataclass(frozen=True)
+class Tools:
+    extractor: Extractor
+    judge: Judge
+    embedder: Embedder | None = None
+    entailment_name: str = ""
+    warnings: tuple[str, ...] = ()
+    stopping: threading.Event = field(default_factory=threading.Event)
+
+    @property
+    def signature(self) -> str:
+        models = [self.embedder.name if self.embedder else "", self.entailment_name]
+        return json.dumps([RULES_VERSION, PARSER_VERSION, self.extractor.name, self.judge.name, *models])
+
+    def check_running(self) -> None:
+        """Long work calls this between steps, so that a shutdown need not wait for it."""
+        if self.stopping.is_set():
+            raise Failure(errors.UNAVAILABLE, "The graph service is stopping.")
+
+
+def load_tools(settings: Settings, extractor: Extractor, stopping: threading.Event) -> Tools:
+    """Blocks while the models download. One that cannot be had becomes a warning."""
+    if not settings.models:
+        warning = f"{_WORDS_ONLY}, because the server's models are turned off."
+        _log.warning(warning)
+        return Tools(extractor, Judge(None), warnings=(warning,), stopping=stopping)
+    warnings: list[str] = []
+
+    def load(loader: Callable[[Path | None], _Model], consequence: str) -> _Model | None:
+        try:
+            return loader(settings.models_dir)
+        except ModelUnavailableError as error:
+            _log.warning("%s. %s", consequence, error)
+            warnings.append(f"{consequence}, because a model could not be loaded. The server's log says why.")
+            return None
+
+    embedder, entailment = load(load_embedder, _WORDS_ONLY), load(load_entailment, _RULES_ONLY)
+    name = entailment.name if entailment else ""
+    return Tools(extractor, Judge(entailment), embedder, name, tuple(warnings), stopping)

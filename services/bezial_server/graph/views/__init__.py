@@ -1,0 +1,1 @@
+"""Recall and the views, each worked out from one caller's snapshot."""

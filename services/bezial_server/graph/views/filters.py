@@ -1,0 +1,65 @@
+"""A request's times and filters, checked."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from google.protobuf.timestamp_pb2 import Timestamp
+
+from bezial.v1 import memory_pb2
+from bezial_server.core import clock, limits, names
+from bezial_server.graph.extraction.names import entity_key
+from bezial_server.graph.ranking.arrays import Mask
+from bezial_server.graph.standing import Standing
+
+
+class Look(Protocol):
+    def __call__(self, known_at: int | None = None, valid_at: int | None = None) -> Standing:
+        """The caller's facts at those times, which are now by default."""
+
+
+def time_of(request: object, field: str) -> int | None:
+    timestamp: Timestamp = getattr(request, field)
+    return clock.to_micros(timestamp) if request.HasField(field) else None  # type: ignore[attr-defined]
+
+
+def look_at(look: Look, request: object) -> Standing:
+    return look(time_of(request, "known_at"), time_of(request, "valid_at"))
+
+
+def checked_text(what: str, text: str) -> str:
+    limits.check_size(what, len(text.encode()), limits.QUERY_BYTES)
+    return text
+
+
+@dataclass(frozen=True, slots=True)
+class Filters:
+    author: str
+    entity: str | None
+    path_prefix: str
+    include_history: bool
+
+    @classmethod
+    def of(cls, request: memory_pb2.RecallRequest | memory_pb2.ListFactsRequest) -> "Filters":
+        return cls(
+            author=request.author and names.check_id("principal", request.author),
+            entity=entity_key(checked_text("entity's name", request.about)) if request.about else None,
+            path_prefix=names.normal_prefix(request.path_prefix),
+            include_history=request.include_history,
+        )
+
+    def mask(self, standing: Standing) -> Mask:
+        snapshot, catalogue = standing.snapshot, standing.snapshot.catalogue
+        mask = standing.begun if self.include_history else standing.current
+        if self.author:
+            authors = catalogue.columns.author.values.take(snapshot.rows)
+            mask = mask & (authors == catalogue.principals.find(self.author))
+        if self.entity is not None:
+            mentioning = np.zeros(len(catalogue.holdings), np.bool_)
+            for holdings in catalogue.mentions.get(self.entity, {}).values():
+                mentioning[np.array(holdings)] = True
+            mask = mask & mentioning.take(snapshot.rows)
+        if self.path_prefix:
+            inside = np.array([path.startswith(self.path_prefix) for path in catalogue.by_path], np.bool_)
+            mask = mask & inside.take(snapshot.documents)
+        return mask
