@@ -115,6 +115,7 @@ async def _matching(backend: Backend, request: audit_pb2.ListEntriesRequest, lim
         "actor": request.actor,
         "outcome": request.outcome,
         "since": request.since_micros,
+        "min_version": request.min_version,
         "inline_bytes": _INLINE_BYTES if request.with_inserted else 0,
         "limit": limit,
     }
@@ -134,6 +135,7 @@ def _filters(request: audit_pb2.ListEntriesRequest) -> list[str]:
         "actor": request.actor,
         "outcome": request.outcome,
         "since": request.HasField("since_micros"),
+        "min_version": request.min_version,
         "refused": request.outcome in (common_pb2.OUTCOME_DENIED, common_pb2.OUTCOME_REJECTED),
         "version": request.kind == audit_pb2.ENTRY_KIND_VERSION,
         "membership": request.kind == audit_pb2.ENTRY_KIND_MEMBERSHIP,
@@ -151,8 +153,8 @@ async def _sequence_range(backend: Backend, request: audit_pb2.ListEntriesReques
         last = min(last, await _first_at(backend, request.space, request.until_micros) - 1)
     if request.min_version > 1:
         parameters = {"space": request.space, "path": request.path, "version": request.min_version}
-        found = await backend.fetch("first_with_version", parameters)
-        first = max(first, found[0][0] if found else UNBOUNDED)
+        found = await backend.fetch("last_before_version", parameters)
+        first = max(first, found[0][0] + 1 if found else 0)
     return first, last
 
 

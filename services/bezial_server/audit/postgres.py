@@ -1,10 +1,12 @@
 """The log in Postgres, for any number of processes."""
 
 import asyncio
+import json
 import re
 from collections.abc import AsyncIterator, Iterable, Mapping
 from contextlib import asynccontextmanager
 from functools import cache
+from itertools import accumulate
 from typing import Any
 from zlib import crc32
 
@@ -73,9 +75,22 @@ async def _extend(connection: Connection, wanted: Wanted, decide: Decide) -> Non
     rows = decide(State(wanted, await _fetch(connection, _statement("state"), wanted.parameters())))
     if rows:
         # In one order everywhere, so that two inserts cannot each wait for a key that the other has.
-        columns = map(list, zip(*sorted(rows), strict=True))
-        parameters = dict(zip(Row._fields, columns, strict=True), locks=_locks(wanted.spaces))
+        parameters = _packed(sorted(rows)) | {"locks": _locks(wanted.spaces)}
         await connection.execute(_statement("insert"), parameters)
+
+
+def _packed(rows: Iterable[Row]) -> dict[str, object]:
+    """Rows as one JSON text and one byte string. psycopg builds arrays in Python, which costs far more."""
+    records = []
+    parts: list[bytes] = []
+    start = 1
+    for row in rows:
+        binary = (row.tree, row.envelope, row.details, row.content, row.inserted)
+        edges = list(accumulate(map(len, binary), initial=start))
+        records.append({"f": row[: -len(binary)], "cut": edges})
+        parts += binary
+        start = edges[-1]
+    return {"rows": json.dumps(records, ensure_ascii=False, check_circular=False), "bytes": b"".join(parts)}
 
 
 def _locks(spaces: Iterable[str]) -> list[int]:

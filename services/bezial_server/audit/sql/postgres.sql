@@ -60,14 +60,15 @@ SELECT e.* FROM json_array_elements_text(CAST(:sequences AS json)), LATERAL (
 ) AS e
 
 -- name: insert
--- The shared locks cost no round trip, and hold this back only while a race's loser takes its turn.
+-- In each of :rows, f holds the index columns, and cut the edges of the binary ones within :bytes.
 INSERT INTO entries
-SELECT * FROM unnest(
-    :space::text[], :sequence::bigint[], :time_micros::bigint[], :actor::text[], :outcome::integer[],
-    :request_id::text[], :path::text[], :version::bigint[], :member::text[], :role::integer[],
-    :membership::boolean[], :restricting::boolean[], :tree::bytea[], :envelope::bytea[], :details::bytea[],
-    :content::bytea[], :inserted::bytea[]
-)
+SELECT f[1], f[2]::bigint, f[3]::bigint, f[4], f[5]::integer, f[6], f[7], f[8]::bigint, f[9],
+    f[10]::integer, f[11]::boolean, f[12]::boolean,
+    substr(:bytes, cut[1], cut[2] - cut[1]), substr(:bytes, cut[2], cut[3] - cut[2]),
+    substr(:bytes, cut[3], cut[4] - cut[3]), substr(:bytes, cut[4], cut[5] - cut[4]),
+    substr(:bytes, cut[5], cut[6] - cut[5])
+FROM json_to_recordset(CAST(:rows AS json)) AS (f text[], cut integer[])
+-- The shared locks cost no round trip, and hold this back only while a race's loser takes its turn.
 WHERE (SELECT count(pg_advisory_xact_lock_shared(lock)) FROM unnest(:locks::bigint[]) AS lock) > 0
 
 -- name: take_turn

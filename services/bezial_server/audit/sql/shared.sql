@@ -15,6 +15,8 @@ WHERE space = :space AND {position} BETWEEN :first AND :last {filters}
 ORDER BY {position} {direction}
 LIMIT :limit
 
+-- Bounds on time and version are first turned into sequences. Their filters catch what arrived since.
+
 -- name: filter_path
 AND path = :path AND path <> ''
 
@@ -25,7 +27,6 @@ AND actor = :actor
 AND outcome = :outcome
 
 -- name: filter_since
--- For entries that arrived after the time was turned into a sequence.
 AND time_micros >= :since
 
 -- name: filter_refused
@@ -34,16 +35,19 @@ AND outcome <> 1
 -- name: filter_version
 AND version <> 0
 
+-- name: filter_min_version
+AND version + 0 >= :min_version
+
 -- name: filter_membership
 AND membership
 
 -- name: filter_restricting
 AND restricting
 
--- name: first_with_version
+-- name: last_before_version
 SELECT sequence FROM entries
-WHERE space = :space AND path = :path AND version > 0 AND version >= :version
-ORDER BY version LIMIT 1
+WHERE space = :space AND path = :path AND version > 0 AND version < :version
+ORDER BY version DESC LIMIT 1
 
 -- name: first_at_time
 -- Times never go backwards, so bisecting the primary key saves an index. Past the end, gives size + 1.
