@@ -1,8 +1,10 @@
 """The one exception that crosses a service's boundary."""
 
+from typing import TypeAlias
+
 from bezial.v1 import errors_pb2
 
-Reason = errors_pb2.ErrorReason.ValueType
+Reason: TypeAlias = errors_pb2.ErrorReason.ValueType
 
 INVALID_ARGUMENT = errors_pb2.ERROR_REASON_INVALID_ARGUMENT
 TOO_LARGE = errors_pb2.ERROR_REASON_TOO_LARGE

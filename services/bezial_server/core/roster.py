@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import TypeAlias
 
 from bezial.v1 import common_pb2
 
-Role = common_pb2.Role.ValueType
+Role: TypeAlias = common_pb2.Role.ValueType
 NO_ROLE = common_pb2.ROLE_UNSPECIFIED
 
 

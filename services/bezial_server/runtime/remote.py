@@ -40,7 +40,7 @@ async def connect(descriptor: ServiceDescriptor, address: str, credential: str) 
             method_name(method): _remote_call(channel, method, name, credential)
             for method in descriptor.methods
         }
-        health = health_pb2.DESCRIPTOR.services_by_name["Health"].methods_by_name["Check"]
+        health: Any = health_pb2.DESCRIPTOR.services_by_name["Health"].methods_by_name["Check"]
         ask_health = _remote_call(channel, health, name, credential)
 
         async def check() -> None:

@@ -9,9 +9,9 @@ _BYTE_ORDER_MARK = "\ufeff"
 def replace_once(document: str, old: str, new: str) -> str:
     if not old:
         raise Failure(errors.INVALID_ARGUMENT, "Give the text to replace, or a line to insert after.")
-    if old not in document and _line_ending(document) == "\r\n":
+    if _line_ending(document) == "\r\n":
         # Callers quote lines with \n, whichever way the file was saved.
-        old, new = _with_crlf(old), _with_crlf(new)
+        old, new = _with_crlf(old) if _with_crlf(old) in document else old, _with_crlf(new)
     start = document.find(old)
     if start < 0:
         raise Failure(

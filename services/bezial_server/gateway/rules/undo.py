@@ -124,12 +124,14 @@ class Undo:
 
 
 def _mark_tangles(old: list[_Line], new: list[_Line]) -> None:
-    """Marks new lines that grew out of unwanted ones, or out of ones that had replaced another's."""
-    sources = [
-        line.text[:_COMPARED_BYTES] for line in old if (line.unwanted or line.tangled) and not line.blank
-    ]
-    if not sources:
+    """Marks new lines that resemble the unwanted ones that they replace, or what those had replaced."""
+    if not any(line.unwanted or line.tangled for line in old):
         return
+    sources = [
+        line.text[:_COMPARED_BYTES]
+        for line in old
+        if (line.unwanted or line.tangled or line.removed_from) and not line.blank
+    ]
     fresh = [line for line in new if not line.blank and not line.unwanted]
     too_many = len(sources) * len(fresh) > _MOST_COMPARED_PAIRS
     for line in fresh:

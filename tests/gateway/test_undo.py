@@ -1,0 +1,92 @@
+import random
+
+import pytest
+
+from bezial_server.core.audience import WHOLE_SPACE, Access
+from bezial_server.gateway.rules.undo import Undo
+
+SHARED = Access("ana", WHOLE_SPACE, 1)
+
+
+def undone(start, *steps):
+    undo = Undo()
+    if start is not None:
+        undo.start_from(start.encode(), SHARED)
+    for who, text in steps:
+        data = None if text is None else text.encode()
+        if who == "agent":
+            undo.by_principal(data, SHARED)
+        else:
+            undo.by_other(data, SHARED, restore=who == "restore")
+    if undo.tangled:
+        return "TANGLED"
+    result = undo.result()
+    return None if result is None else result.decode()
+
+
+HISTORIES = {
+    "an insertion": (["Oars.\n", ("agent", "Oars.\nJunk.\n")], "Oars.\n"),
+    "a removal": (["Oars.\n\nRope.\n", ("agent", "Oars.\n")], "Oars.\n\nRope.\n"),
+    "a teammate's line right after": (
+        ["Oars.\n", ("agent", "Oars.\nJunk.\n"), ("other", "Oars.\nJunk.\nRope.\n")],
+        "Oars.\nRope.\n",
+    ),
+    "a teammate's line after one without an ending": (
+        ["Oars.", ("agent", "Junk."), ("other", "Junk.\nRope.")],
+        "Oars.\nRope.",
+    ),
+    "a reordering": (["One.\nTwo.\nThree.\n", ("agent", "Three.\nOne.\nTwo.\n")], "One.\nTwo.\nThree.\n"),
+    "other line endings": (["One.\nTwo.\n", ("agent", "One.\r\nTwo.\r\n")], "One.\nTwo.\n"),
+    "a new document": ([None, ("agent", "Junk.\n")], None),
+    "a new document that a teammate added to": (
+        [None, ("agent", "Junk.\n"), ("other", "Junk.\nRope.\n")],
+        "Rope.\n",
+    ),
+    "a deletion": (["Oars.\n", ("agent", None)], "Oars.\n"),
+    "a teammate's deletion": (["Oars.\n", ("agent", "Junk.\n"), ("other", None)], None),
+    "a teammate's repair": (
+        ["A1.\n\nB2.\n", ("agent", "Junk.\n"), ("other", "A1.\n\nB2.\n")],
+        "A1.\n\nB2.\n",
+    ),
+    "a teammate's stale overwrite": (
+        ["Oars.\n", ("agent", "Oars.\nJunk junk.\n"), ("other", "Oars.\nBook the van.\n")],
+        "Oars.\nBook the van.\n",
+    ),
+    "a teammate's edit of the agent's line": (
+        ["Price: 10\n", ("agent", "Price: 99 euros\n"), ("other", "Price: 99 euros each\n")],
+        "TANGLED",
+    ),
+    "a teammate's own correction of the line": (
+        ["The price is 10.\n", ("agent", "Lorem ipsum.\n"), ("other", "The price is 12.\n")],
+        "TANGLED",
+    ),
+    "a teammate's restore of the damage": (
+        ["Oars.\n", ("agent", "Oars.\nJunk.\n"), ("other", "Oars.\n"), ("restore", "Oars.\nJunk.\n")],
+        "Oars.\n",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", HISTORIES)
+def test_undoing(name):
+    history, expected = HISTORIES[name]
+    assert undone(*history) == expected
+
+
+@pytest.mark.parametrize("seed", range(200))
+def test_only_the_agents_changes_are_undone(seed):
+    chance = random.Random(seed)
+    document = [f"start {number}\n" for number in range(5)]
+    start, wanted, steps = "".join(document), set(document), []
+    for step in range(12):
+        who = chance.choice(["agent", "other"])
+        if document and chance.random() < 0.4:
+            line = document.pop(chance.randrange(len(document)))
+            wanted -= {line} if who == "other" else set()
+        else:
+            document.insert(chance.randint(0, len(document)), line := f"{who} {step}\n")
+            wanted |= {line} if who == "other" else set()
+        steps.append((who, "".join(document)))
+    result = undone(start, *steps).splitlines(keepends=True)
+    assert sorted(result) == sorted(wanted)
+    assert [line for line in result if line in document] == [line for line in document if line in wanted]
