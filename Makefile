@@ -32,7 +32,7 @@ check-stubs:
 	{ echo "The committed stubs differ from the protos: run \`make stubs\`" >&2; exit 1; }
 
 tools:
-	$(RUN) python -m tests.support.tools
+	$(RUN) python -m tests.support.install
 
 dev:
 	@$(RUN) python -m tests.support.dev

@@ -130,7 +130,7 @@ class Neo4j(_Server):
 
     password = None
 
-    def __init__(self, folder=None, port=None, *, quick_start=True, heap="1g", page_cache="128m"):
+    def __init__(self, folder=None, port=None, *, quick_start=True, heap="1g", page_cache="128m", jvm=()):
         java, jars = tools.find("java"), tools.find("neo4j")
         self._settle_in(folder, port)
         self.url = f"bolt://{LOOPBACK}:{self.port}"
@@ -142,12 +142,16 @@ class Neo4j(_Server):
             "dbms.security.auth_enabled": "false",
             "dbms.usage_report.enabled": "false",
             "db.tx_log.preallocate": "false",
+            # By default a shutdown idles for ten seconds.
+            "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",
         }
         (self.folder / "neo4j.conf").write_text("".join(f"{key}={settings[key]}\n" for key in settings))
         quick = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xms256m"]
+        quick += [f"-XX:SharedArchiveFile={tools.NEO4J_CLASSES}"] if tools.NEO4J_CLASSES.exists() else []
         quick += ["-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote"]
         command = [
-            *(java, f"-Xmx{heap}", "-XX:-UsePerfData", *(quick if quick_start else []), "-cp", jars / "*"),
+            *(java, f"-Xmx{heap}", "-XX:-UsePerfData", *(quick if quick_start else []), *jvm),
+            *("-cp", jars / "*"),
             *(f"--add-opens=java.base/{name}=ALL-UNNAMED" for name in ("java.nio", "java.io", "sun.nio.ch")),
             "org.neo4j.server.CommunityEntryPoint",
             *(f"--home-dir={self.folder}", f"--config-dir={self.folder}", "--console-mode"),

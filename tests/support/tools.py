@@ -1,10 +1,7 @@
-"""Finds the programs that the tests run. As `make tools`, installs those that need no root."""
+"""Finds the programs that the tests run."""
 
 import os
 import shutil
-import subprocess
-import sys
-import tempfile
 from pathlib import Path
 
 NEO4J_VERSION = "5.26.30"
@@ -16,15 +13,7 @@ CONDA_PACKAGES = {
 
 FOLDER = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "bezial-tools"
 NEO4J_JARS = FOLDER / f"neo4j-{NEO4J_VERSION}"
-
-_POM = f"""<project>
-  <modelVersion>4.0.0</modelVersion>
-  <groupId>bezial</groupId><artifactId>test-neo4j</artifactId><version>0</version>
-  <dependencies>
-    <dependency><groupId>org.neo4j</groupId><artifactId>neo4j</artifactId><version>{NEO4J_VERSION}</version></dependency>
-  </dependencies>
-</project>
-"""
+NEO4J_CLASSES = FOLDER / f"neo4j-{NEO4J_VERSION}.jsa"
 
 
 class MissingTool(Exception):
@@ -54,44 +43,3 @@ def _how_to_get(program):
     if program in ("postgres", "initdb"):
         return "install the PostgreSQL server (Debian: apt-get install postgresql)"
     return "install it with your system's package manager"
-
-
-def install_conda_packages():
-    prefix = FOLDER / "conda"
-    if not all((prefix / "bin" / program).exists() for program in CONDA_PACKAGES):
-        create = [find("micromamba"), "create", "--yes", "--quiet", "--prefix", prefix]
-        channel = ["--override-channels", "--channel", "conda-forge"]
-        subprocess.run([*create, *channel, *CONDA_PACKAGES.values()], check=True)
-
-
-def install_neo4j():
-    if NEO4J_JARS.is_dir():
-        return
-    with tempfile.TemporaryDirectory(dir=FOLDER) as draft:
-        Path(draft, "pom.xml").write_text(_POM)
-        copy = [
-            find("mvn"),
-            "--batch-mode",
-            "--quiet",
-            "dependency:copy-dependencies",
-            "-DoutputDirectory=lib",
-        ]
-        subprocess.run(copy, cwd=draft, check=True)
-        Path(draft, "lib").rename(NEO4J_JARS)
-
-
-def main():
-    FOLDER.mkdir(parents=True, exist_ok=True)
-    problems = []
-    for install in (install_conda_packages, install_neo4j):
-        try:
-            install()
-        except (MissingTool, subprocess.CalledProcessError) as error:
-            problems.append(str(error))
-    if problems:
-        sys.exit("\n".join(problems))
-    print(f"MinIO, Neo4j, grpcurl and buf are in {FOLDER}")
-
-
-if __name__ == "__main__":
-    main()
