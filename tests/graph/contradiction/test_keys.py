@@ -40,6 +40,10 @@ def test_what_can_contradict_nothing_has_no_keys(text):
         "The warehouse has 4 {word}.",
         "Agent 3 is working on task {number}.",
         "The robot now carries crate {number}.",
+        "worker {number} line 7",
+        "Day {number}",
+        "Note number {number}.",
+        "Log entry {number} ms",
         "The build is green.",
     ],
 )
@@ -54,9 +58,9 @@ def test_templated_facts_are_never_compared(template):
     assert candidates == 0
 
 
-PIECES = """I my we Ana the a is was not no never now has been from to at on in by for and , : = | - 's [[Dock 9]] port
-moved switched replaced owns stopped using lives open every week times 0 9 9:30 3.1.4 9-5 $ % pm March 5th 2026 Friday
-instead of since until owner ² ١٢ \ud800"""
+PIECES = """I my we Ana the a is was not no never now has been from to at on in by for and , : = | - 's
+[[Dock 9]] port moved switched replaced owns stopped using lives open every week times 0 9 9:30 3.1.4 9-5
+$ % pm March 5th 2026 Friday instead of since until owner ² ١٢ \ud800"""
 SENTENCES = st.lists(st.sampled_from(PIECES.split()), max_size=9).map(" ".join) | st.text(max_size=30)
 
 

@@ -15,6 +15,8 @@ CONTRADICTORY = [
     ("The relay listens on port 7000.", "The relay port is 7001."),
     ("The plotter runs on Python 3.11.", "The plotter was upgraded to Python 3.13."),
     ("idle_timeout = 30s", "idle_timeout = 2 minutes"),
+    ("Max 5 retries", "Max 3 retries"),
+    ("Launching costs $5.", "Launching is free."),
     ("Muster 8am", "Muster 8pm"),
     ("Mira works at Oxbow.", "Mira joined Tern last week."),
     ("Mira works at Slack.", "Mira works at Oracle."),
@@ -36,6 +38,9 @@ CONTRADICTORY = [
     ("The log accepts late entries.", "Late entries are no longer accepted by the log."),
     ("We use radar in fog.", "We stopped using radar."),
     ("Jon has a dinghy.", "Jon sold his dinghy."),
+    ("The bilge pump is on.", "We turned the bilge pump off."),
+    ("The plotter needs a signal.", "The plotter works without a signal."),
+    ("Carlos is a cook.", "Carlos became a pilot."),
     ("The radio speaks NMEA.", "The radio speaks SignalK instead of NMEA."),
 ]
 
@@ -154,7 +159,7 @@ def test_rows_of_a_log_stand_side_by_side(judge):
 @pytest.mark.parametrize(
     ("one", "other"),
     [
-        ("The change is reversible.", "The change is irreversible."),
+        ("The log is consistent.", "The log is inconsistent."),
         ("The flare gun is in the cabin.", "The flare gun is in the car."),
     ],
 )
@@ -174,7 +179,7 @@ class Fixed:
 
 
 def test_the_model_must_agree_both_ways():
-    pair = said("The change is reversible."), said("The change is irreversible.")
+    pair = said("The log is consistent."), said("The log is inconsistent.")
     assert not Judge(Fixed(0.99, 0.5)).contradicts(*pair)
 
 

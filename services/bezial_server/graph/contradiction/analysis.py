@@ -9,7 +9,6 @@ from bezial_server.graph.contradiction.claims import Claim, Topic, topic_of
 from bezial_server.graph.contradiction.clauses import Clause, Words, head_of
 from bezial_server.graph.contradiction.measures import measure_claims
 from bezial_server.graph.contradiction.parsing import (
-    has_verb,
     parse_clause,
     parse_labelled,
     rejected_alternative,
@@ -17,6 +16,7 @@ from bezial_server.graph.contradiction.parsing import (
 from bezial_server.graph.contradiction.polarity import polarity_claims
 from bezial_server.graph.contradiction.relations import relation_claims
 from bezial_server.graph.contradiction.states import state_claims
+from bezial_server.graph.contradiction.verbs import has_verb
 from bezial_server.graph.contradiction.words import read_words, without_links
 from bezial_server.graph.extraction.dates import normalise_dates, validity
 

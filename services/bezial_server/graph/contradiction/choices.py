@@ -36,6 +36,8 @@ def choice_claims(clause: Clause) -> Iterator[Claim]:
         yield Claim(slot("car", topic), REVISED if clause.revised else IMPLIED, name)
     elif purpose and name.kind != PLACE:
         yield name_claim(clause, topic, name)
+        if name.kind and name.kind in topic:  # "Zed as my editor" narrows nothing
+            yield Claim(slot(f"choice {name.kind}", topic - {name.kind}), IMPLIED, name)
     elif sort := name.kind or (name.roots[-1] if clause.verb == "prefer" and len(name.roots) > 1 else ""):
         stance = REVISED if clause.revised else STATED if clause.verb == "prefer" else IMPLIED
         yield Claim(slot(f"choice {sort}", topic), stance, name)

@@ -110,7 +110,7 @@ def head_of(words: Words) -> str:
     """The root of the noun that a phrase is built on: "contact" in "our contact at Oxbow"."""
     head = ""
     for word in words:
-        if word.text in lexicon.PREPOSITIONS:
+        if word.text in lexicon.PREPOSITIONS or word.text in lexicon.RELATIVE_TIMES:
             break
         head = word.root
     return head.rpartition("_")[2]

@@ -45,7 +45,10 @@ class Judge:
 
     def contradicts(self, earlier: Assertion, later: Assertion) -> bool:
         """The verdict is the same in either order."""
-        verdicts = (one.against(other) for one in _claims(earlier) for other in _claims(later))
+        ours, theirs = _claims(earlier), _claims(later)
+        if ours == theirs:  # a sentence at odds with itself can still be repeated
+            return False
+        verdicts = (one.against(other) for one in ours for other in theirs)
         verdict = max(verdicts, default=Verdict.COMPATIBLE)
         if verdict is Verdict.DOUBTFUL and self._entailment:
             one, other = _for_model(earlier), _for_model(later)

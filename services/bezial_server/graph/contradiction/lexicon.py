@@ -109,9 +109,11 @@ APPOINTING_VERBS = _set(_verbs["appointing"])
 
 def root_of(word: str) -> str:
     """One spelling for a word's inflections and synonyms."""
+    if word in _SYNONYM_ROOTS:
+        return _SYNONYM_ROOTS[word]
     if word in VERB_FORMS:
         word = VERB_FORMS[word][0]
-    elif word not in SYNONYMS and len(word) > 3 and word.isalpha():
+    elif len(word) > 3 and word.isalpha():
         if word.endswith("ies"):
             word = word[:-3] + "y"
         elif word.endswith(("sses", "ches", "shes", "xes")):
@@ -197,6 +199,7 @@ NUMBERS = _numbered(_units["numbers"], 0) | {w: 10 * n for w, n in _numbered(_un
 ORDINALS = _numbered(_units["ordinals"], 0)
 MONTHS = _numbered(_units["months"], 1)
 WEEKDAYS = _numbered(_units["weekdays"], 0)
+CURRENCIES = _set(_units["currencies"])
 DAY_PARTS: dict[str, bool] = _spread(_units["day_parts"])
 MULTIPLIERS: dict[str, float] = _spread(_units["multipliers"])
 FREQUENCIES: dict[str, float] = _spread(_units["frequencies"])

@@ -96,7 +96,7 @@ def _amount_claims(
         is_many and not after and not amount.dimension
     ):
         return
-    if head_of(clause.subject) in lexicon.MEASURES:
+    if head_of(clause.subject) in lexicon.MEASURES and clause.verb != "have":
         rest -= topic_of(after)
     if clause.verb != "be":
         rest -= {"maximum"}  # "allows 5" and "allows up to 5"

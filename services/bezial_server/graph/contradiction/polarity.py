@@ -29,7 +29,7 @@ def polarity_claims(clause: Clause) -> Iterator[Claim]:
         yield Claim(slot("has", topic_of(clause.subject), topic_of(old.words)), DENIED)
         if not clause.subject and len(clause.phrases) == 2:
             yield Claim(slot(IN_USE, topic_of(old.words)), DENIED)
-    clause = _without_negating_prefix(clause)
+    clause = _as_requirement(_without_negating_prefix(clause))
     if not clause.past or clause.verb in lexicon.ONCE_ONLY_VERBS:
         yield from _plain_claims(clause.about_doer())
     if clause.past and clause.passive and clause.verb_as_written in lexicon.LASTING_STATES:
@@ -118,6 +118,16 @@ def _is_given_up(verb: str, phrase: Phrase) -> bool:
     if verb in ("sell", "lose"):
         return phrase.words[0].text in ("my", "our", "his", "her", "their", "its") or last.root == "access"
     return not phrase.is_indefinite
+
+
+def _as_requirement(clause: Clause) -> Clause:
+    """Reads "runs without root" as "does not require root"."""
+    if len(clause.phrases) != 1 or clause.phrases[0].preposition != "without" or clause.passive:
+        return clause
+    if clause.verb not in ("run", "work", "operate", "start"):
+        return clause
+    phrases = [Phrase("", clause.phrases[0].words)]
+    return replace(clause, verb="require", phrases=phrases, negated=not clause.negated, able=False)
 
 
 def _without_negating_prefix(clause: Clause) -> Clause:

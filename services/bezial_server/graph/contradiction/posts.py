@@ -28,6 +28,7 @@ def post_claims(clause: Clause) -> Iterator[Claim]:
     is_post = head_of(phrase.words) in lexicon.ROLES or not topic_of(phrase.words).isdisjoint(
         lexicon.SELECTORS
     )
+    is_post = is_post or any(word.text == "on-call" for word in phrase.words)
     if is_post and (holder := _holder(successor.words if successor else clause.subject)):
         post = [each for each in clause.phrases[clause.phrases.index(phrase) :] if each is not successor]
         topic = topic_of_phrases(post) - RENEWALS
@@ -81,7 +82,7 @@ def occupation_claims(clause: Clause) -> Iterator[Claim]:
     phrase = (
         clause.phrase("as", "to") if is_job else clause.direct if clause.verb in lexicon.COPULAS else None
     )
-    if phrase and clause.may_be_personal and (head := head_of(phrase.words)) in lexicon.OCCUPATIONS:
+    if phrase and len(clause.subject) == 1 and (head := head_of(phrase.words)) in lexicon.OCCUPATIONS:
         stance = REVISED if clause.revised else STATED if is_job else IMPLIED
         yield Claim(slot("occupation", topic_of(clause.subject)), stance, Name((head,)))
 

@@ -78,6 +78,8 @@ def _frame_claims(clause: Clause) -> Iterator[Claim]:
         for attribute in lexicon.FRAMES[frame]:
             if _can_be_value(clause, attribute, name):
                 yield _attribute_claim(clause, attribute, name)
+            elif attribute == "host" and name.style is Style.PROPER and not clause.may_be_personal:
+                yield _attribute_claim(clause, attribute, name)._replace(stance=IMPLIED)
     elif first.preposition and _may_have_one_value(clause):
         open_frame = slot(f"name {clause.verb} {first.preposition}", topic)
         yield Claim(open_frame, REVISED if clause.revised else IMPLIED, name)
@@ -117,10 +119,12 @@ def _can_be_value(clause: Clause, attribute: str, name: Name) -> bool:
     if attribute in lexicon.TECHNICAL_ATTRIBUTES:
         if name.kind in _PLATFORM_KINDS and not clause.revised:
             return False
-        is_vague = clause.verb in ("be", "go") or clause.is_change
-        return name.kind not in ("", PLACE) or not (
-            is_vague and clause.may_be_personal and not clause.passive
+        is_errand = (
+            (clause.verb == "go" or clause.is_change) and clause.may_be_personal and not clause.passive
         )
+        return name.kind not in ("", PLACE) or not (is_errand or clause.verb == "be")
+    if attribute == "workplace" and clause.verb in ("move", "switch"):
+        return name.style is Style.BARE  # "moved to sales"; one who moved to Bonn may still work in Cologne
     if clause.verb == "join":
         return all(word.proper and word.text != "my" for word in words)
     return attribute in ("name", "employer") or not name.kind or (name.kind == PLACE and attribute != "venue")
@@ -168,6 +172,8 @@ def _names_one_thing(clause: Clause, complement: Phrase) -> bool:
         return head in lexicon.ROLES
     is_singular = last.root == last.text or not last.text.endswith("s")
     is_definite = any(word.text in DEFINITE for word in clause.subject)
+    if clause.labelled:  # a lone word before a colon may be a speaker's name
+        is_definite = len(clause.subject) > 1 and not last.proper and len(complement.words) <= 2
     return is_singular and is_definite and complement.words[0].text not in DEFINITE
 
 

@@ -13,7 +13,7 @@ from bezial_server.graph.contradiction.claims import (
     topic_of_phrases,
 )
 from bezial_server.graph.contradiction.clauses import Clause, Phrase, content
-from bezial_server.graph.contradiction.values import Moment, Name, Style
+from bezial_server.graph.contradiction.values import Moment, Name, Quantity, Style
 
 _LINKING_VERBS = lexicon.COPULAS | {"go", "turn", "work", "promote", "demote", "make", "mark", "set"}
 _OPPOSING_AFFIXES = re.compile(
@@ -58,6 +58,12 @@ def _states(clause: Clause) -> Iterator[tuple[str, Topic]]:
     written = clause.verb_as_written
     if _is_booked(clause):
         yield "scheduled", frozenset()
+    if _is_priced(clause):
+        yield "priced", frozenset()
+    if clause.direct and not clause.past and (manner := clause.direct.words[0].text).endswith("ly"):
+        verb = frozenset(() if clause.verb in ("do", "be") else [clause.verb])
+        if manner in lexicon.STATES and len(clause.direct.words) == 1:
+            yield manner, verb | topic_of_phrases(clause.phrases[1:])
     if (
         written in lexicon.STATES
         and not clause.direct
@@ -87,6 +93,13 @@ def _is_booked(clause: Clause) -> bool:
         return False
     value = clause.phrases[0].words[-1].value
     return isinstance(value, Moment) and value.day is not None
+
+
+def _is_priced(clause: Clause) -> bool:
+    if clause.past or clause.verb not in ("be", "cost") or not clause.direct or len(clause.phrases) > 1:
+        return False
+    value = clause.direct.words[-1].value
+    return isinstance(value, Quantity) and value.dimension in lexicon.CURRENCIES and bool(value.amount)
 
 
 def _tells_why(phrase: Phrase, state: str) -> bool:
