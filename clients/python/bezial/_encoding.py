@@ -28,7 +28,7 @@ def build(kind: type[M], **values: Any) -> M:
             message[name] = _ENCODERS[field.type](field, value)
     try:
         return kind(**message)
-    except UnicodeError as error:
+    except UnicodeEncodeError as error:
         name = next((name for name, value in message.items() if value == error.object), "text")
         raise InvalidArgument(f"{name} is not valid UTF-8 text, at character {error.start}.") from None
 

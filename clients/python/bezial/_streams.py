@@ -6,7 +6,7 @@ import grpc
 
 from bezial._decoding import decode
 from bezial._encoding import build
-from bezial._errors import BezialError, Unavailable
+from bezial._errors import BezialError, Unauthenticated, Unavailable
 from bezial._results import Change
 from bezial._session import Retries, Session
 from bezial._transport import complete
@@ -28,6 +28,7 @@ class Stream:
         """The next message, or None once the stream has ended or been closed."""
         retries = None
         while not self._is_closed():
+            was_open = self._call is not None
             try:
                 return await self._receive(retries.seconds_left() if retries else self._session.timeout)
             except grpc.RpcError as status:
@@ -38,7 +39,8 @@ class Stream:
                 self._hang_up()  # an interrupted read spoils the call, so the next one opens another
                 raise
             self._hang_up()
-            if not self._is_closed():
+            # A token can expire under an open stream. Opening again asks for a fresh one.
+            if not self._is_closed() and not (was_open and isinstance(error, Unauthenticated)):
                 retries = retries or Retries(self._session)
                 await retries.pause_or_raise(error)
         return None

@@ -32,9 +32,10 @@ def client_command(
             with connect(operator=operator) as client:
                 run(client, **arguments)
 
-        return global_options()(
-            click.command(name or run.__name__.replace("_", "-"), **attributes)(connected)
+        command: click.Command = click.command(name or run.__name__.replace("_", "-"), **attributes)(
+            connected
         )
+        return global_options()(command)
 
     return decorate
 

@@ -28,9 +28,9 @@ class Exit(IntEnum):
 
 _NEXT_STEPS = {
     "SPACE_NOT_FOUND": "`bezial spaces` lists yours.",
-    "DOCUMENT_NOT_FOUND": "`bezial ls SPACE` lists the documents, and `bezial history SPACE PATH` the versions.",
+    "DOCUMENT_NOT_FOUND": "`bezial ls SPACE` lists documents, and `bezial history SPACE PATH` versions.",
     "PERMISSION_DENIED": "`bezial members SPACE` shows your role and the admins.",
-    "DEADLINE_EXCEEDED": "Allow more time with --timeout. A write may have been applied: check before repeating it.",
+    "DEADLINE_EXCEEDED": "Allow more with --timeout. A write may have been applied, so check first.",
 }
 
 

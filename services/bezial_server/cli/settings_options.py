@@ -13,10 +13,18 @@ from bezial_server.runtime.settings import Settings
 
 Command = Callable[..., None]
 
-_TYPES: dict[object, tuple[click.ParamType, str]] = {
+
+class _Path(click.Path):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if value == "":  # most likely an unset shell variable; as a path it would mean the working folder
+            self.fail("it is empty.", param, ctx)
+        return super().convert(value, param, ctx)
+
+
+_TYPES: dict[object, tuple[Any, str]] = {
     int: (click.IntRange(min=0), "N"),
     float: (click.FloatRange(min=0), "N"),
-    Path: (click.Path(path_type=Path), "PATH"),
+    Path: (_Path(path_type=Path), "PATH"),
     str: (click.STRING, "TEXT"),
 }
 

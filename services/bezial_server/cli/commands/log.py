@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any, TextIO
 import click
 
 from bezial_server.cli import arguments, output
-from bezial_server.cli.arguments import TIME
 from bezial_server.cli.audit_export import write_csv
 from bezial_server.cli.connection import client_command
 from bezial_server.cli.failures import Exit
@@ -25,8 +24,8 @@ _LONGEST_CHECKPOINT = 2**16
 @click.argument("space")
 @click.option("--path", help="Only this document.")
 @click.option("--principal", help="Only this actor.")
-@click.option("--since", type=TIME, help="From this time on.")
-@click.option("--until", type=TIME, help="Before this time.")
+@click.option("--since", type=arguments.time, help="From this time on.")
+@click.option("--until", type=arguments.time, help="Before this time.")
 @click.option("--outcome", type=click.Choice(["allowed", "denied", "rejected"], case_sensitive=False))
 @arguments.newest_first
 @arguments.limit

@@ -4,7 +4,7 @@ import logging
 
 import click
 
-from bezial_server.cli.arguments import SECONDS
+from bezial_server.cli.arguments import duration
 from bezial_server.cli.global_options import global_options
 from bezial_server.cli.output import note, say
 from bezial_server.cli.settings_options import settings_options
@@ -26,11 +26,11 @@ def serve(settings: Settings, service: str | None) -> None:
 
 @click.command()
 @click.argument("principal")
-@click.option("--ttl", type=SECONDS, default="30d", show_default=True, help="How long it is valid.")
+@click.option("--ttl", type=duration, default="30d", show_default=True, help="How long it is valid.")
 @settings_options("data_dir", "token_key")
 @global_options("json")
 def token(settings: Settings, principal: str, ttl: int) -> None:
-    """Print a bearer token for a principal, signed with the server's key."""
+    """Print a bearer token, signed with the server's key."""
     from datetime import UTC, datetime
 
     from bezial_server.core.names import check_id
@@ -46,7 +46,7 @@ def token(settings: Settings, principal: str, ttl: int) -> None:
 @settings_options("data_dir", "service_credential")
 @global_options("json")
 def credential(settings: Settings) -> None:
-    """Print the service credential, which opens the inner services and mints tokens."""
+    """Print the service credential. It opens the inner services and mints tokens."""
     from bezial_server.runtime import keys
 
     _announce_new_secret(settings, settings.service_credential, "service.key")
@@ -80,7 +80,7 @@ def credential(settings: Settings) -> None:
 )
 @global_options("json")
 def migrate(owner_url: str, role: str, password: str) -> None:
-    """Create or upgrade the log's Postgres schema and its insert-only role."""
+    """Create or upgrade the log's Postgres schema and role."""
     from bezial_server.audit.migrate import migrate
 
     applied = migrate(owner_url, role, password)

@@ -52,7 +52,7 @@ def file_map(client: Client, space: str, path: str | None, **options: Any) -> No
 @arguments.valid_at
 @arguments.limit
 def graph(client: Client, space: str, entity: str | None, **options: Any) -> None:
-    """Show the facts around an entity, or around the most mentioned ones."""
+    """Show the facts around an entity. With none, around the most mentioned ones."""
     result = client.fact_graph(space, entity, **options)
     if wants_json():
         print(to_json(result))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 import click
 
 from bezial_server.cli import arguments
-from bezial_server.cli.arguments import TIME, read_content
+from bezial_server.cli.arguments import read_content
 from bezial_server.cli.connection import client_command
 from bezial_server.cli.failures import Exit
 from bezial_server.cli.output import count, note, say, show_diff, styled, to_json, wants_json
@@ -35,7 +35,7 @@ _audience = arguments.options(
         help="Make it private, and let this member read it. Repeat for more.",
     ),
 )
-_occurred_at = click.option("--occurred-at", type=TIME, help="When it happened, if not now.")
+_occurred_at = click.option("--occurred-at", type=arguments.time, help="When it happened, if not now.")
 _expected_version = click.option(
     "--expected-version",
     type=int,
@@ -89,7 +89,7 @@ def write(client: Client, space: str, path: str, file: BinaryIO, **options: Any)
 @_expected_version
 @arguments.request_id
 def edit(client: Client, space: str, path: str, **options: Any) -> None:
-    """Change one part of a document, keeping others' edits to the rest."""
+    """Change one part of a document. Others' edits to the rest survive."""
     if (options["old_text"] is None) == (options["after_line"] is None):
         raise click.UsageError("Give exactly one of --old and --after-line.")
     _acknowledge("Edited", client.edit(space, path, **options))
@@ -118,7 +118,7 @@ def delete(client: Client, space: str, path: str, **options: Any) -> None:
 @client_command()
 @click.argument("space")
 @click.argument("principal")
-@click.option("--since", type=TIME, help="Undo the writes from this time on.")
+@click.option("--since", type=arguments.time, help="Undo the writes from this time on.")
 @click.option("--since-sequence", type=int, metavar="N", help="Undo the writes from this log entry on.")
 @click.option("--dry-run", is_flag=True, help="Show the diffs, and change nothing.")
 @arguments.request_id
