@@ -8,7 +8,7 @@ from bezial_server.graph.space import Space
 
 
 class Residents:
-    """Drops the spaces that were used longest ago. One that is in use stays, and so does the last one used."""
+    """Drops the spaces that were used longest ago, but never one in use or the last one used."""
 
     def __init__(self, most_bytes: int) -> None:
         self._most_bytes = most_bytes

@@ -138,7 +138,9 @@ def _answer(
     replica.check_member(request.principal)
     recall = Recall.prepare(request.recall, tools) if kind == "recall" else None
     with replica.read_as(request.principal) as look:
-        answer = recall.answer(look) if recall else _VIEWS[kind](look, request.space, getattr(request, kind))
+        answer: Any = (
+            recall.answer(look) if recall else _VIEWS[kind](look, request.space, getattr(request, kind))
+        )
         position = replica.generation.position
     answer.sequence = position.sequence
     return graph_pb2.QueryResponse(position=position, **{kind: answer})

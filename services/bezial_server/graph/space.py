@@ -208,7 +208,7 @@ class Space:
             self._purging = self._workers.start(self._purge())
 
     async def _purge(self) -> None:
-        """The head lists what is left to delete, so the next call takes up what a crash or a fault cut short."""
+        """The head lists what is left to delete, so a later call takes up what a crash cut short."""
         try:
             while retired := (await self._read_head()).retired:
                 while not await self._store.purge(GraphId(self.name, retired[0]), _PURGED_AT_ONCE):

@@ -105,7 +105,7 @@ class Standing:
         one, other = snapshot.self_contradictions.T
         np.maximum.at(beaten_by, one, latest.take(other))
         np.maximum.at(beaten_by, other, latest.take(one))
-        return holding[ranks < beaten_by.take(claims)]  # type: ignore[no-any-return]
+        return holding[ranks < beaten_by.take(claims)]
 
     @cached_property
     def _ranks_by_claim(self) -> dict[int, list[int]]:

@@ -68,7 +68,7 @@ def _set_status(fact: facts_pb2.Fact, standing: Standing, position: int) -> None
 
 
 def _id(standing: Standing, position: int) -> str:
-    return standing.snapshot.catalogue.holdings[standing.snapshot.origins[position]].fact
+    return standing.snapshot.catalogue.holdings[int(standing.snapshot.origins[position])].fact
 
 
 def _visibility(standing: Standing, fact: str) -> common_pb2.Visibility.ValueType:
