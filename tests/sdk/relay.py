@@ -61,9 +61,9 @@ def lose_reply(request, forward, context):
     context.abort(grpc.StatusCode.UNAVAILABLE, "Socket closed")
 
 
-def refuse(code, reason, **metadata):
+def refuse(code, reason, message="Refused.", **metadata):
     def fault(_request, _forward, context):
-        status = Status(code=code.value[0], message="Refused.")
+        status = Status(code=code.value[0], message=message)
         status.details.add().Pack(ErrorInfo(domain="bezial", reason=reason, metadata=metadata))
         context.set_trailing_metadata([("grpc-status-details-bin", status.SerializeToString())])
         context.abort(code, status.message)

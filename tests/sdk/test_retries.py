@@ -88,6 +88,15 @@ def test_a_server_that_was_never_there_is_not_waited_for():
     assert "bezial serve" in str(failed.value)
 
 
+def test_a_backends_failure_to_connect_is_not_taken_for_the_clients(relay, ana):
+    down = refuse(
+        StatusCode.UNAVAILABLE, "UNAVAILABLE", "The log failed to connect.", retry_after_ms="900000"
+    )
+    relay.faults["WhoAmI"].append(down)
+    with pytest.raises(bezial.Unavailable, match="The log failed"):
+        ana.whoami()
+
+
 def test_a_restart_fails_no_call_and_no_watch(space):
     with Embedded(models=False) as server, ThreadPoolExecutor(1) as pool:
         ana = server.client("ana")

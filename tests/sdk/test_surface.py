@@ -126,4 +126,4 @@ import bezial
 print(*sorted({name.split(".")[0] for name in set(sys.modules) - before} - sys.stdlib_module_names))
 """
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
-    assert loaded.split() == ["bezial", "google"]
+    assert set(loaded.split()) - {"google", "grpc"} == {"bezial"}

@@ -1,5 +1,6 @@
 """The exceptions, and how a gRPC status or a batch item's failure becomes one."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -147,6 +148,12 @@ def from_status(error: Any, address: str) -> BezialError:
     if code == grpc.StatusCode.UNIMPLEMENTED:
         return BezialError(f"{address} is not a Bezial gateway, or is too old for this call.", code.name)
     return _BY_CODE.get(code, BezialError)(message, code.name)
+
+
+def is_failure_to_connect(error: Any) -> bool:
+    """gRPC tells this from a dropped connection only in words. If they change, the client waits longer."""
+    words = re.search("failed to connect|resol", error.details() or "", re.IGNORECASE)
+    return bool(words) and not _error_info(error)
 
 
 def timed_out(address: str) -> DeadlineExceeded:

@@ -1,7 +1,6 @@
 """Credentials, deadlines and retries."""
 
 import random
-import re
 import time
 from collections.abc import Callable
 from typing import Any
@@ -16,6 +15,7 @@ from bezial._errors import (
     Unauthenticated,
     Unavailable,
     from_status,
+    is_failure_to_connect,
 )
 from bezial._transport import Metadata, Transport
 
@@ -25,7 +25,6 @@ _FIRST_PAUSE_SECONDS = 0.02
 _LONGEST_PAUSE_SECONDS = 0.5
 # A server that has never answered is more likely a wrong address than a restart.
 _FIRST_CONTACT_SECONDS = 2.0
-_NOT_CONNECTED = re.compile("failed to connect|resol", re.IGNORECASE)
 
 
 class Session:
@@ -46,6 +45,9 @@ class Session:
                 reply = await self.transport.send(method, request, self.metadata(), retries.seconds_left())
             except grpc.RpcError as status:
                 error = self.explain(status)
+            except ValueError:
+                self.check_open()  # gRPC raises this if another thread has just closed the channel
+                raise
             else:
                 self.reached = True
                 return reply
@@ -65,7 +67,7 @@ class Session:
         return (("authorization", f"Bearer {token.strip()}"),)
 
     def explain(self, status: Any) -> BezialError:
-        if status.code() != grpc.StatusCode.UNAVAILABLE or not _NOT_CONNECTED.search(status.details() or ""):
+        if not is_failure_to_connect(status):
             self.reached = True
         return from_status(status, self.address)
 
