@@ -1,0 +1,1 @@
+"""The web viewer's server: its built pages, and a JSON bridge to the public API."""
