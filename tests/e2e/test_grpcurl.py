@@ -36,13 +36,13 @@ def test_every_command_on_the_page_works(deployment, space):
     _, listed, added, recalled, _, objects, tree, cursors = run_blocks(blocks, deployment)
 
     assert {"bezial.v1.MemoryService", "grpc.health.v1.Health"} <= set(listed.split())
-    assert "bezial.v1.AddRequest" in listed
+    assert "occurred_at" in listed
     assert '"SERVING"' in listed
     [note] = deployment.client("ana").list(space)
     assert note.path in added
     [fact] = json.loads(recalled)["facts"]
     assert (fact["text"], fact["author"]) == ("The lathe is oiled on Fridays.", "ana")
-    assert [(each["path"], each["latestVersion"]) for each in json.loads(objects)["objects"]] == [
+    assert [(each["path"], each["latest_version"]) for each in json.loads(objects)["objects"]] == [
         (note.path, "1")
     ]
     assert json.loads(tree)["size"] == "2"

@@ -37,8 +37,8 @@ def readable(client, space, path):
 @pytest.mark.parametrize("kind", DOCUMENTS)
 def test_who_may_write_restore_and_delete(team, kind):
     path, audience, writer_may, admin_may = DOCUMENTS[kind]
-    rights = [(team.ben, EVERYTHING), (team.cy, writer_may), (team.ana, admin_may)]
-    rights.append((team.join("rae", "reader"), set()))
+    reader = team.join("rae", "reader")
+    rights = [(team.ben, EVERYTHING), (team.cy, writer_may), (team.ana, admin_may), (reader, set())]
 
     for client, allowed in rights:
         for action, change in CHANGES.items():
@@ -46,11 +46,27 @@ def test_who_may_write_restore_and_delete(team, kind):
             if action in allowed:
                 assert change(client, team.space, path).version == head + 1
                 continue
-            with refused("PERMISSION_DENIED", *(["DOCUMENT_NOT_FOUND"] if audience else [])):
+            # Only an attempt to create a hidden path may learn that it is taken.
+            looks_absent = kind == "private" and action != "write" and client is not reader
+            with refused("DOCUMENT_NOT_FOUND" if looks_absent else "PERMISSION_DENIED"):
                 change(client, team.space, path)
             assert versions(team.ben, team.space, path)[-1] == head
             last = list(client.audit(team.space))[-1]
-            assert (last.action, last.outcome, last.path) == (action, "denied", path)
+            assert (last.action, last.path) == (action, path)
+            assert last.outcome == ("rejected" if looks_absent else "denied")
+
+
+@pytest.mark.parametrize("action", ["restore", "delete"])
+def test_an_attempt_on_a_hidden_document_ends_as_one_on_a_missing_document(team, action):
+    team.ben.write(team.space, "real.md", "Diary.", visibility="private")
+    endings = []
+    for path in ("real.md", "none.md"):
+        with refused("DOCUMENT_NOT_FOUND", "PERMISSION_DENIED") as refusal:
+            CHANGES[action](team.ana, team.space, path)
+        [entry] = team.ana.audit(team.space, path=path)
+        endings.append((str(refusal.value).replace(path, ""), entry.outcome, entry.reason))
+
+    assert endings[0] == endings[1]
 
 
 def test_a_member_reads_a_version_only_if_in_its_audience_and_the_heads(team):
@@ -106,6 +122,7 @@ def test_to_an_outsider_the_space_does_not_exist_and_the_write_is_logged(team, s
     [attempt] = team.ana.audit(team.space, principal="eve")
     assert (attempt.action, attempt.outcome) == ("write", "denied")
     assert team.space not in [each.id for each in eve.spaces()]
+    assert "graph of '_service'" not in team.deployment.logs()
 
 
 def test_only_the_member_creates_in_its_folder_from_the_day_it_first_joins(team):

@@ -4,7 +4,9 @@ import uuid
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from neo4j import GraphDatabase
 
+from bezial_server.graph.stores.neo4j import space_label
 from tests.support.checks import paths, recalled, refused
 from tests.support.deployment import Embedded
 from tests.support.needs import unavailable
@@ -36,8 +38,19 @@ def test_documents_written_at_once_are_each_recalled_without_waiting(team):
         assert list(pool.map(write_and_recall, range(1, 13))) == [f"shelf/{n}.md" for n in range(1, 13)]
 
 
-def test_space_ids_that_look_like_query_syntax_work(deployment):
-    for space in ("ops-west-3", "and", "a.b@c_d", str(uuid.uuid4())):
+def forget(neo4j_server, spaces):
+    """A Neo4j that is being reused still holds these spaces from the last run."""
+    auth = neo4j_server.password and ("neo4j", neo4j_server.password)
+    with GraphDatabase.driver(neo4j_server.url, auth=auth) as driver:
+        for space in spaces:
+            driver.execute_query("MATCH (node:$($label)) DETACH DELETE node", label=space_label(space))
+
+
+def test_space_ids_that_look_like_query_syntax_work(deployment, request):
+    spaces = ["ops-west-3", "and", "a.b@c_d", str(uuid.uuid4())]
+    if deployment.kind == "production":
+        forget(request.getfixturevalue("neo4j_server"), spaces)
+    for space in spaces:
         deployment.client("ana").create_space(space)
         deployment.client("ana").add(space, "The boiler is descaled.")
 
@@ -58,10 +71,11 @@ def test_queries_that_look_like_query_syntax_are_only_text(team):
 
 def test_predicates_of_any_spelling_come_back_unchanged(team):
     predicates = ["co-signs", "hört auf", "24/7 contact for", "back`tick"]
-    rows = [["Name", *predicates], ["---"] * 5, ["Ilse", "Petrel", "Skua", "Gannet", "Fulmar"]]
-    team.ana.write(team.space, "table.md", "".join(f"| {' | '.join(row)} |\n" for row in rows))
+    for predicate in predicates:
+        team.ana.add(team.space, f"[[Ilse]] {predicate} [[Petrel]]")
 
-    assert {fact.predicate for fact in team.ben.facts(team.space)} >= set(predicates)
+    facts = team.ben.fact_graph(team.space, "Ilse").facts
+    assert sorted(fact.predicate for fact in facts) == sorted(predicates)
 
 
 def test_scripts_without_spaces_are_found(team):
@@ -159,7 +173,7 @@ def test_malformed_front_matter_that_says_private_never_becomes_public(team, sta
 
 
 def test_a_document_past_grpcs_default_message_size_is_written_read_and_recalled(team):
-    content = "The dredger is called Mudlark.\n\n```\n" + "0123456789abcdef\n" * 310_000 + "```\n"
+    content = "The dredger is called Mudlark.\n\n# Soundings\n\n```\n" + ("7" * 99 + "\n") * 50_000 + "```"
     team.ana.write(team.space, "large.md", content)
 
     assert len(content) > 5_000_000

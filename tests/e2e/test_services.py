@@ -64,7 +64,9 @@ def test_no_public_call_breaks_on_an_empty_request(deployment):
             for method in DESCRIPTORS["gateway"].methods
         }
     assert statuses.pop("WhoAmI") == statuses.pop("ListSpaces") == grpc.StatusCode.OK
-    assert set(statuses.values()) <= {grpc.StatusCode.INVALID_ARGUMENT, grpc.StatusCode.PERMISSION_DENIED}
+    assert statuses.pop("BatchWrite") in (grpc.StatusCode.OK, grpc.StatusCode.INVALID_ARGUMENT)  # no items
+    refusals = (grpc.StatusCode.INVALID_ARGUMENT, grpc.StatusCode.PERMISSION_DENIED)
+    assert {name: status for name, status in statuses.items() if status not in refusals} == {}
 
 
 def test_a_platform_mints_a_token_and_its_agent_uses_the_bare_stubs(deployment, space):

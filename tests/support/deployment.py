@@ -111,10 +111,13 @@ class Deployment:
 
     def start(self):
         """Starts whichever processes are not running, and waits until every gateway is ready."""
-        for process in self.processes.values():
-            process.launch()
-        for process in self.processes.values():
-            process.start()
+        inner = [process for process in self.processes.values() if process.name in INNER_SERVICES]
+        # A gateway that starts before its peers waits out a reconnection delay.
+        for group in (inner, self.processes.values()):
+            for process in group:
+                process.launch()
+            for process in group:
+                process.start()
         for address in self.addresses:
             wait_until(lambda at=address: is_serving(at, SERVICE_NAMES["gateway"]), f"{address} to be ready")
         return self
