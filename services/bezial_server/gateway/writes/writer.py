@@ -4,6 +4,7 @@ import asyncio
 import os
 from collections import deque
 from collections.abc import Callable, Sequence
+from typing import cast
 
 from cachetools import LRUCache
 from google.protobuf.message import Message
@@ -110,7 +111,7 @@ class Writer:
             return unplanned, None
         items = [proposal.item for proposal in proposals]
         try:
-            results = await self._appends.submit(items, sum(len(item.inserted) for item in items))
+            results = _unless_failed(await self._appends.submit(items, sum(len(i.inserted) for i in items)))
         except Failure:
             if draft.roster.seats:
                 self._on_append(space, 0)  # the reply may have been lost after the commit
@@ -192,8 +193,16 @@ class Writer:
             self._on_append(space, newest)
         return stale
 
-    async def _append(self, items: list[audit_pb2.AppendItem]) -> Sequence[audit_pb2.AppendResult]:
-        return (await self._log.audit.append(audit_pb2.AppendRequest(items=items))).results
+    async def _append(self, items: list[audit_pb2.AppendItem]) -> Sequence[audit_pb2.AppendResult | Failure]:
+        try:
+            return (await self._log.audit.append(audit_pb2.AppendRequest(items=items))).results
+        except Failure as failure:
+            # One damaged log fails the whole request, and must not take the other spaces' writes with it.
+            others = [item for item in items if item.space != failure.metadata.get("space")]
+            if len(others) in (0, len(items)):
+                raise
+            results = iter(await self._append(others))
+            return [failure if item.space == failure.metadata["space"] else next(results) for item in items]
 
 
 def new_request_id() -> str:
@@ -209,3 +218,10 @@ def _take_turn(queue: deque[Attempt]) -> list[Attempt]:
         if not attempt.outcome.cancelled():
             attempts.append(attempt)
     return attempts
+
+
+def _unless_failed(results: Sequence[audit_pb2.AppendResult | Failure]) -> list[audit_pb2.AppendResult]:
+    for result in results:
+        if isinstance(result, Failure):
+            raise result
+    return cast(list[audit_pb2.AppendResult], list(results))
