@@ -48,3 +48,7 @@ def test_token(invoke, tmp_path):
 def test_no_server(bezial):
     result = bezial(f"--as ana whoami --address 127.0.0.1:{free_port()} --timeout 0.5", status=8)
     assert "Error: " in result.stderr
+
+
+def test_a_bad_timeout_variable_is_named(bezial):
+    assert "BEZIAL_TIMEOUT" in bezial("--as ana whoami", BEZIAL_TIMEOUT="soon", status=2).stderr

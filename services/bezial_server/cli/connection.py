@@ -43,7 +43,10 @@ def client_command(
 def connect(*, operator: bool = False) -> Client:
     from bezial import Client
 
-    timeout = click.FLOAT(setting("timeout") or (3600 if operator else 60))
+    try:
+        timeout = float(setting("timeout") or (3600 if operator else 60))
+    except ValueError:
+        raise click.UsageError("BEZIAL_TIMEOUT must be a number of seconds.") from None
     return Client(setting("address"), bearer_token(operator=operator), timeout=timeout)
 
 

@@ -92,18 +92,26 @@ class MintTokenRequest(_message.Message):
 
     PRINCIPAL_FIELD_NUMBER: _builtins.int
     TTL_SECONDS_FIELD_NUMBER: _builtins.int
+    ONLY_SPACE_FIELD_NUMBER: _builtins.int
+    READ_ONLY_FIELD_NUMBER: _builtins.int
     principal: _builtins.str
     ttl_seconds: _builtins.int
     """One hour by default."""
+    only_space: _builtins.str
+    """If set, the token works in this space and no other."""
+    read_only: _builtins.bool
+    """Whether the token can change nothing."""
     def __init__(
         self,
         *,
         principal: _builtins.str = ...,
         ttl_seconds: _builtins.int = ...,
+        only_space: _builtins.str = ...,
+        read_only: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["principal", b"principal", "ttl_seconds", b"ttl_seconds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["only_space", b"only_space", "principal", b"principal", "read_only", b"read_only", "ttl_seconds", b"ttl_seconds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
