@@ -8,8 +8,7 @@ from importlib import import_module
 from typing import Any
 
 from bezial.v1 import audit_pb2, graph_pb2, memory_pb2, storage_pb2
-from bezial_server.core import limits
-from bezial_server.runtime import keys, remote
+from bezial_server.runtime import keys, remote, tls, tracing
 from bezial_server.runtime.endpoint import Endpoint, only_credential
 from bezial_server.runtime.server import listening
 from bezial_server.runtime.settings import DEFAULT_PORTS, Settings
@@ -26,27 +25,28 @@ _INNER = ("storage", "audit", "graph")
 @asynccontextmanager
 async def running(settings: Settings, service: str | None = None) -> AsyncIterator[str]:
     """Runs one service, or all four if none is named. Yields the address that it listens on."""
+    public = service in (None, "gateway")
+    tls.server_credentials(settings, public=public)  # refuses bad settings before a store is opened
     credential = keys.service_credential(settings)
     async with AsyncExitStack() as stack:
+        stack.enter_context(tracing.exporting(settings.otlp_endpoint, f"bezial-{service or 'server'}"))
         inner = {
             name: await stack.enter_async_context(_open(name, settings))
             for name in _INNER
             if service in (None, name)
         }
         endpoints = [Endpoint(DESCRIPTORS[name], inner[name], only_credential(credential)) for name in inner]
-        largest_message = limits.INNER_MESSAGE_BYTES
         gateway = None
-        if service in (None, "gateway"):
+        if public:
             peers = (
                 (inner["storage"], inner["audit"], [inner["graph"]])
                 if inner
-                else await _connect(stack, settings, credential)
+                else await _connect(stack, settings)
             )
             gateway = await stack.enter_async_context(_open("gateway", settings, *peers))
-            endpoints.append(Endpoint(DESCRIPTORS["gateway"], gateway, gateway.authenticate))
-            largest_message = limits.PUBLIC_MESSAGE_BYTES
+            endpoints.append(Endpoint(DESCRIPTORS["gateway"], gateway, gateway.admit))
         port = DEFAULT_PORTS[service or "gateway"] if settings.port is None else settings.port
-        async with listening(endpoints, settings.host, port, largest_message=largest_message) as address:
+        async with listening(endpoints, settings, port, public=public) as address:
             try:
                 yield address
             finally:
@@ -72,9 +72,9 @@ def _open(service: str, settings: Settings, *peers: object) -> AbstractAsyncCont
     return opened
 
 
-async def _connect(stack: AsyncExitStack, settings: Settings, credential: str) -> tuple[Any, Any, list[Any]]:
+async def _connect(stack: AsyncExitStack, settings: Settings) -> tuple[Any, Any, list[Any]]:
     async def peer(name: str, address: str) -> Any:
-        return await stack.enter_async_context(remote.connect(DESCRIPTORS[name], address.strip(), credential))
+        return await stack.enter_async_context(remote.connect(DESCRIPTORS[name], address.strip(), settings))
 
     return (
         await peer("storage", settings.storage_address),

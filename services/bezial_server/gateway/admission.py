@@ -6,9 +6,12 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 
-from cachetools import LRUCache
+from cachetools import LRUCache, TTLCache
+from google.protobuf.timestamp_pb2 import Timestamp
 
+from bezial.v1.memory_pb2 import MintTokenRequest, MintTokenResponse
 from bezial_server.core import errors
 from bezial_server.core.errors import Failure
 from bezial_server.gateway.caller import Caller
@@ -18,6 +21,8 @@ from bezial_server.runtime.settings import Settings
 from bezial_server.runtime.tokens import Identity
 
 _REMEMBERED = 20_000
+_REVERIFY_SECONDS = 60  # so that a key that its provider withdraws stops working
+_DEFAULT_TOKEN_SECONDS = 3600
 _STREAM_RETRY_MILLIS = 1000
 
 
@@ -30,10 +35,16 @@ class _Bucket:
 class Admission:
     def __init__(self, settings: Settings) -> None:
         self._credential = keys.service_credential(settings)
-        self._token_key = keys.token_key(settings)
+        self._token_keys = keys.accepted_token_keys(settings)
+        self._provider = None
+        if settings.oidc_issuer:
+            from bezial_server.gateway.oidc import Provider
+
+            self._provider = Provider(settings.oidc_issuer, settings)
+        self._creators = [pattern.strip() for pattern in settings.space_creators.split(",")]
         self._rate = settings.rate_limit
         self._stream_limit = settings.stream_limit
-        self._identities: LRUCache[str, Identity] = LRUCache(_REMEMBERED)
+        self._identities: TTLCache[str, Identity] = TTLCache(_REMEMBERED, _REVERIFY_SECONDS)
         self._buckets: LRUCache[str, _Bucket] = LRUCache(_REMEMBERED)
         self._streams: Counter[str] = Counter()
 
@@ -43,7 +54,7 @@ class Admission:
             return Caller(None, deadline)
         identity = self._identities.get(token)
         if identity is None:
-            identity = self._identities[token] = tokens.verify(self._token_key, token)
+            identity = self._identities[token] = await self._verify(token)
         caller = Caller(identity, deadline)
         caller.check_not_expired()
         bucket = self._bucket(identity.principal)
@@ -72,8 +83,28 @@ class Admission:
             if not self._streams[name]:
                 del self._streams[name]
 
-    def mint(self, principal: str, ttl_seconds: int) -> tuple[str, Identity]:
-        return tokens.mint(self._token_key, principal, ttl_seconds)
+    def mint(self, request: MintTokenRequest) -> MintTokenResponse:
+        token, identity = tokens.mint(
+            self._token_keys[0],
+            request.principal,
+            request.ttl_seconds or _DEFAULT_TOKEN_SECONDS,
+            only_space=request.only_space or None,
+            read_only=request.read_only,
+        )
+        return MintTokenResponse(token=token, expires_at=Timestamp(seconds=identity.expires))
+
+    def may_create_spaces(self, principal: str) -> bool:
+        return any(fnmatchcase(principal, pattern) for pattern in self._creators)
+
+    async def _verify(self, token: str) -> Identity:
+        identity = next(filter(None, (tokens.verify(key, token) for key in self._token_keys)), None)
+        if identity is None and self._provider:
+            identity = await self._provider.verify(token)
+        if identity is None:
+            raise Failure(
+                errors.UNAUTHENTICATED, "The token is not one of this server's. Make one with `bezial token`."
+            )
+        return identity
 
     def _bucket(self, principal: str) -> _Bucket:
         """Holds at most one second's calls."""

@@ -3,10 +3,12 @@
 import asyncio
 from collections import deque
 from collections.abc import Awaitable, Callable, Sequence
+from contextvars import Context
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from bezial_server.core.limits import MIB
+from bezial_server.runtime import tracing
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -19,23 +21,25 @@ _BATCH_ITEMS = 1000
 class _Group(Generic[Item, Result]):
     items: Sequence[Item]
     size: int
+    origin: tracing.Origin
     done: "asyncio.Future[Sequence[Result]]"
 
 
 class Batcher(Generic[Item, Result]):
     """Items go out in the order given, one batch at a time. `send` returns one result per item."""
 
-    def __init__(self, send: Callable[[list[Item]], Awaitable[Sequence[Result]]]) -> None:
+    def __init__(self, name: str, send: Callable[[list[Item]], Awaitable[Sequence[Result]]]) -> None:
+        self._name = name
         self._send = send
         self._queue: deque[_Group[Item, Result]] = deque()
         self._sender: asyncio.Task[None] | None = None
 
     def submit(self, items: Sequence[Item], size: int) -> "asyncio.Future[Sequence[Result]]":
         """The items stay in one batch. If it fails, every group in it gets the error."""
-        group: _Group[Item, Result] = _Group(items, size, asyncio.get_running_loop().create_future())
+        group: _Group[Item, Result] = _Group(items, size, tracing.origin(), asyncio.Future())
         self._queue.append(group)
         if self._sender is None:
-            self._sender = asyncio.create_task(self._drain())
+            self._sender = asyncio.create_task(self._drain(), context=Context())
         return group.done
 
     def abandon(self) -> None:
@@ -46,7 +50,8 @@ class Batcher(Generic[Item, Result]):
         while self._queue:
             groups = self._next_batch()
             try:
-                results = await self._send([item for group in groups for item in group.items])
+                with tracing.batch(self._name, (group.origin for group in groups)):
+                    results = await self._send([item for group in groups for item in group.items])
             except Exception as error:
                 for group in groups:
                     if not group.done.done():

@@ -35,6 +35,14 @@ class Caller:
         if not self.is_service:
             raise Failure(errors.PERMISSION_DENIED, "This call takes the service credential.")
 
+    def scope_refusal(self, space: str, *, changing: bool) -> Failure | None:
+        """Why the token does not cover the call, whatever its principal may do."""
+        if self.identity and self.identity.only_space not in (None, space):
+            return Failure(errors.PERMISSION_DENIED, f"The token is only for {self.identity.only_space!r}.")
+        if self.identity and self.identity.read_only and changing:
+            return Failure(errors.PERMISSION_DENIED, "The token is read-only.")
+        return None
+
     def check_not_expired(self) -> None:
         if self.identity and self.identity.expires <= time.time():
             raise tokens.expired()

@@ -1,10 +1,10 @@
 """MemoryService: each RPC, translated into a call of one of the gateway's parts."""
 
 import asyncio
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 
-from google.protobuf.timestamp_pb2 import Timestamp
+from google.protobuf.message import Message
 
 from bezial.v1 import memory_pb2 as pb
 from bezial.v1.graph_pb2 import QueryRequest
@@ -21,8 +21,6 @@ from bezial_server.gateway.writes.draft import Mutation
 from bezial_server.gateway.writes.retract import Retract
 from bezial_server.runtime.settings import Settings
 
-_DEFAULT_TOKEN_SECONDS = 3600
-
 _Mutating = (
     pb.CreateSpaceRequest
     | pb.SetMemberRequest
@@ -34,6 +32,7 @@ _Mutating = (
     | pb.DeleteRequest
     | pb.RetractRequest
 )
+_Logged = _Mutating | pb.BatchWriteRequest | pb.RevertRequest
 
 
 @asynccontextmanager
@@ -51,8 +50,17 @@ class Gateway:
     def __init__(self, parts: Parts) -> None:
         self._parts = parts
 
-    async def authenticate(self, token: str, seconds_left: float | None) -> tuple[Caller]:
-        return (await self._parts.admission.admit(token, seconds_left),)
+    async def admit(
+        self, token: str, seconds_left: float | None, parse: Callable[[], Message]
+    ) -> tuple[Caller, Message]:
+        caller = await self._parts.admission.admit(token, seconds_left)
+        request = parse()
+        # An attempt to write is refused further on, where it is logged.
+        if hasattr(request, "space") and not isinstance(request, _Logged):
+            changing = isinstance(request, pb.RebuildRequest)
+            if refusal := caller.scope_refusal(request.space, changing=changing):
+                raise refusal
+        return caller, request
 
     async def check(self) -> None:
         # Without storage or the graph the gateway still takes writes, so only the log decides readiness.
@@ -66,17 +74,15 @@ class Gateway:
 
     async def mint_token(self, caller: Caller, request: pb.MintTokenRequest) -> pb.MintTokenResponse:
         caller.check_service()
-        token, identity = self._parts.admission.mint(
-            request.principal, request.ttl_seconds or _DEFAULT_TOKEN_SECONDS
-        )
-        return pb.MintTokenResponse(token=token, expires_at=Timestamp(seconds=identity.expires))
+        return self._parts.admission.mint(request)
 
     async def create_space(self, caller: Caller, request: pb.CreateSpaceRequest) -> pb.CreateSpaceResponse:
-        committed = await self._submit(caller, request, members.CreateSpace())
+        permitted = self._parts.admission.may_create_spaces(caller.principal)
+        committed = await self._submit(caller, request, members.CreateSpace(permitted=permitted))
         return pb.CreateSpaceResponse(sequence=committed.sequence)
 
     async def list_spaces(self, caller: Caller, request: pb.ListSpacesRequest) -> pb.ListSpacesResponse:
-        return await spaces.list_spaces(self._parts.log, caller.principal, request, None)
+        return await spaces.list_spaces(self._parts.log, caller, request)
 
     async def set_member(self, caller: Caller, request: pb.SetMemberRequest) -> pb.SetMemberResponse:
         committed = await self._submit(caller, request, members.SetMember(request.principal, request.role))
@@ -131,7 +137,8 @@ class Gateway:
         return pb.RetractResponse(sequence=(await self._submit(caller, request, Retract(fact))).sequence)
 
     async def revert(self, caller: Caller, request: pb.RevertRequest) -> pb.RevertResponse:
-        return await self._parts.reverter.revert(caller.principal, request, None)
+        refusal = caller.scope_refusal(request.space, changing=True)
+        return await self._parts.reverter.revert(caller.principal, request, refusal)
 
     async def read(self, caller: Caller, request: pb.ReadRequest) -> pb.ReadResponse:
         return await self._parts.files.read(caller.principal, request)
@@ -209,7 +216,10 @@ class Gateway:
         self, caller: Caller, request: _Mutating, mutation: Mutation, space: str | None = None
     ) -> "asyncio.Future[Committed]":
         space = request.space if space is None else space
-        return self._parts.writer.submit(space, caller.principal, mutation, request, request.request_id)
+        refusal = caller.scope_refusal(space, changing=True)
+        return self._parts.writer.submit(
+            space, caller.principal, mutation, request, request.request_id, refusal
+        )
 
 
 def _receipt(committed: Committed) -> pb.Receipt:

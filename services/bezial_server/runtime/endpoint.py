@@ -2,28 +2,44 @@
 
 import hmac
 import logging
+import os
 import re
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import aclosing
 from dataclasses import dataclass
-from typing import Any, NoReturn
+from typing import Any
 
 import grpc
 from google.protobuf.descriptor import MethodDescriptor, ServiceDescriptor
 from google.protobuf.message import DecodeError, Message
 from google.protobuf.message_factory import GetMessageClass
 
-from bezial_server.core import errors
+from bezial_server.core import errors, limits
 from bezial_server.core.contracts import Checked
 from bezial_server.core.errors import Failure
-from bezial_server.runtime.status import to_status
+from bezial_server.runtime import metrics, tracing
+from bezial_server.runtime.logs import REQUEST_ID
+from bezial_server.runtime.status import reason_name, to_status
 
 log = logging.getLogger(__name__)
 
 Context = grpc.aio.ServicerContext[bytes, bytes]
 
-# From a bearer token and the seconds that the call has left, to the arguments that precede the request.
-Authenticate = Callable[[str, float | None], Awaitable[tuple[object, ...]]]
+# From a bearer token, the seconds that the call has left and a way to parse its request, to the
+# arguments of the method. The request is parsed only for a caller who is let in.
+Admit = Callable[[str, float | None, Callable[[], Message]], Awaitable[tuple[object, ...]]]
+
+# These are routine between services, or can be sent in floods by anyone, so they are only counted.
+_UNREMARKABLE = frozenset(
+    {
+        errors.UNAUTHENTICATED,
+        errors.RATE_LIMITED,
+        errors.STORAGE_BEHIND,
+        errors.GRAPH_BEHIND,
+        errors.CURSOR_MOVED,
+    }
+)
 
 
 @dataclass(frozen=True)
@@ -32,37 +48,87 @@ class Endpoint:
 
     descriptor: ServiceDescriptor
     implementation: Checked
-    authenticate: Authenticate
+    admit: Admit
 
     def handlers(self) -> "grpc.GenericRpcHandler":
-        methods = {method.name: self._handler(method) for method in self.descriptor.methods}
+        methods = {method.name: _Method(self, method).handler() for method in self.descriptor.methods}
         return grpc.method_handlers_generic_handler(self.descriptor.full_name, methods)
 
-    def _handler(self, method: MethodDescriptor) -> "grpc.RpcMethodHandler[bytes, bytes]":
-        run = getattr(self.implementation, method_name(method))
-        request_class = GetMessageClass(method.input_type)
 
-        async def arguments(data: bytes, context: Context) -> tuple[object, ...]:
-            caller = await self.authenticate(_bearer_token(context), context.time_remaining())
-            return *caller, _parse(request_class, data)
+class _Method:
+    def __init__(self, endpoint: Endpoint, method: MethodDescriptor) -> None:
+        self._admit = endpoint.admit
+        self._run = getattr(endpoint.implementation, method_name(method))
+        self._streams = method.server_streaming
+        self._request_class = GetMessageClass(method.input_type)
+        self._labels = endpoint.descriptor.name, method.name
+        self._name = "/".join(self._labels)
+        self._seconds = metrics.RPC_SECONDS.labels(*self._labels)
 
-        async def unary(data: bytes, context: Context) -> Any:
+    def handler(self) -> "grpc.RpcMethodHandler[bytes, bytes]":
+        if self._streams:
+            return grpc.unary_stream_rpc_method_handler(self._stream)
+        return grpc.unary_unary_rpc_method_handler(self._unary)
+
+    async def _unary(self, data: bytes, context: Context) -> Any:
+        started, headers = time.perf_counter(), _headers(context)
+        with tracing.serving(self._name, headers):
             try:
-                return (await run(*await arguments(data, context))).SerializeToString()
+                reply = await self._run(*await self._arguments(data, headers, context))
+                self._report(started, None)
+                return reply.SerializeToString()
             except Exception as error:
-                await _abort(context, method, error)
+                failure = self._report(started, error)
+            finally:
+                self._seconds.observe(time.perf_counter() - started)
+        return await context.abort(*to_status(failure))
 
-        async def stream(data: bytes, context: Context) -> AsyncIterator[Any]:
-            try:
-                async with aclosing(run(*await arguments(data, context))) as responses:
-                    async for response in responses:
-                        yield response.SerializeToString()
-            except Exception as error:
-                await _abort(context, method, error)
+    async def _stream(self, data: bytes, context: Context) -> AsyncIterator[Any]:
+        started = time.perf_counter()
+        try:
+            async with aclosing(
+                self._run(*await self._arguments(data, _headers(context), context))
+            ) as replies:
+                async for reply in replies:
+                    yield reply.SerializeToString()
+        except Exception as error:
+            await context.abort(*to_status(self._report(started, error)))
 
-        if method.server_streaming:
-            return grpc.unary_stream_rpc_method_handler(stream)
-        return grpc.unary_unary_rpc_method_handler(unary)
+    async def _arguments(self, data: bytes, headers: dict[str, str], context: Context) -> tuple[object, ...]:
+        scheme, _, token = headers.get("authorization", "").partition(" ")
+        if scheme.lower() != "bearer":
+            raise Failure(
+                errors.UNAUTHENTICATED, "Send a token, as the header 'authorization: Bearer TOKEN'."
+            )
+        return await self._admit(token.strip(), context.time_remaining(), lambda: self._parse(data))
+
+    def _parse(self, data: bytes) -> Message:
+        try:
+            request = self._request_class.FromString(data)
+        except DecodeError:
+            raise Failure(
+                errors.INVALID_ARGUMENT, "The request is malformed, or has text that is not UTF-8."
+            ) from None
+        REQUEST_ID.set(getattr(request, "request_id", "")[: limits.REQUEST_ID_LENGTH] or os.urandom(8).hex())
+        return request
+
+    def _report(self, started: float, error: Exception | None) -> Any:
+        """Logs, counts and traces how a call ended. Returns the `Failure` to send, if it failed."""
+        failure = error
+        if error and not isinstance(error, Failure):
+            log.error("%s failed unexpectedly", self._name, exc_info=error)
+            failure = Failure(errors.INTERNAL, "Bezial failed unexpectedly. The server's log has the cause.")
+        reason, level = "", logging.DEBUG
+        if isinstance(failure, Failure):
+            reason = reason_name(failure.reason)
+            level = logging.DEBUG if failure.reason in _UNREMARKABLE else logging.INFO
+            metrics.RPC_ERRORS.labels(*self._labels, reason).inc()
+        tracing.describe(REQUEST_ID.get(), reason)
+        if log.isEnabledFor(level):
+            # The failure's message is left out, as it may quote the request.
+            fields = {"outcome": reason or "OK", "millis": round(1000 * (time.perf_counter() - started), 1)}
+            log.log(level, "%s", self._name, extra={"fields": fields})
+        return failure
 
 
 def method_name(method: MethodDescriptor) -> str:
@@ -73,33 +139,14 @@ def same_secret(given: str, secret: str) -> bool:
     return hmac.compare_digest(given.encode(), secret.encode())
 
 
-def only_credential(credential: str) -> Authenticate:
-    async def authenticate(token: str, _seconds_left: float | None) -> tuple[()]:
+def only_credential(credential: str) -> Admit:
+    async def admit(token: str, _seconds_left: float | None, parse: Callable[[], Message]) -> tuple[Message]:
         if not same_secret(token, credential):
             raise Failure(errors.UNAUTHENTICATED, "This service takes only the service credential.")
-        return ()
+        return (parse(),)
 
-    return authenticate
-
-
-def _bearer_token(context: Context) -> str:
-    for key, value in context.invocation_metadata() or ():
-        if key == "authorization" and isinstance(value, str) and value[:7].lower() == "bearer ":
-            return value[7:].strip()
-    raise Failure(errors.UNAUTHENTICATED, "Send a token, as the header 'authorization: Bearer TOKEN'.")
+    return admit
 
 
-def _parse(request_class: type[Message], data: bytes) -> Message:
-    try:
-        return request_class.FromString(data)
-    except DecodeError:
-        raise Failure(
-            errors.INVALID_ARGUMENT, "The request is malformed, or has text that is not UTF-8."
-        ) from None
-
-
-async def _abort(context: Context, method: MethodDescriptor, error: Exception) -> NoReturn:
-    if not isinstance(error, Failure):
-        log.error("%s failed", method.name, exc_info=error)
-        error = Failure(errors.INTERNAL, "Bezial failed unexpectedly. The server's log has the cause.")
-    await context.abort(*to_status(error))
+def _headers(context: Context) -> dict[str, str]:
+    return {key: value for key, value in context.invocation_metadata() or () if isinstance(value, str)}

@@ -20,6 +20,11 @@ def token_key(settings: Settings) -> str:
     return _secret(settings.token_key, settings.data_dir / "token.key")
 
 
+def accepted_token_keys(settings: Settings) -> list[str]:
+    old = filter(None, map(str.strip, (settings.old_token_keys or "").split(",")))
+    return [token_key(settings), *(_secret(key, settings.data_dir / "token.key") for key in old)]
+
+
 def checkpoint_key(settings: Settings) -> str:
     return _secret(settings.checkpoint_key, settings.data_dir / "checkpoint.key")
 

@@ -13,7 +13,9 @@ from grpc_health.v1 import health_pb2
 
 from bezial_server.core import errors, limits
 from bezial_server.core.errors import Failure
+from bezial_server.runtime import keys, tls, tracing
 from bezial_server.runtime.endpoint import method_name
+from bezial_server.runtime.settings import Settings
 from bezial_server.runtime.status import from_status
 
 _TIMEOUT_SECONDS = 20
@@ -32,9 +34,14 @@ _CHANNEL_OPTIONS = (
 
 
 @asynccontextmanager
-async def connect(descriptor: ServiceDescriptor, address: str, credential: str) -> AsyncIterator[Any]:
+async def connect(descriptor: ServiceDescriptor, address: str, settings: Settings) -> AsyncIterator[Any]:
     """Yields an object that meets the service's protocol in `core.contracts`."""
-    async with grpc.aio.insecure_channel(address, _CHANNEL_OPTIONS) as channel:
+    credential, secure = keys.service_credential(settings), tls.channel_credentials(settings)
+    async with (
+        grpc.aio.secure_channel(address, secure, _CHANNEL_OPTIONS)
+        if secure
+        else grpc.aio.insecure_channel(address, _CHANNEL_OPTIONS)
+    ) as channel:
         name = descriptor.name.removesuffix("Service").lower()
         calls = {
             method_name(method): _remote_call(channel, method, name, credential)
@@ -59,12 +66,12 @@ def _remote_call(
         request_serializer=GetMessageClass(method.input_type).SerializeToString,
         response_deserializer=GetMessageClass(method.output_type).FromString,
     )
-    metadata = grpc.aio.Metadata(("authorization", f"Bearer {credential}"))
+    authorization = ("authorization", f"Bearer {credential}")
     timeout = _SLOW_METHODS.get(method.name, _TIMEOUT_SECONDS)
 
     async def call(request: Message) -> Any:
         try:
-            return await send(request, timeout=timeout, metadata=metadata)
+            return await send(request, timeout=timeout, metadata=(authorization, *tracing.outgoing_headers()))
         except grpc.aio.AioRpcError as error:
             raise _as_failure(error, service) from error
 

@@ -1,29 +1,29 @@
 """A gRPC server with health checks and reflection."""
 
 import asyncio
-import logging
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 
 import grpc
-from grpc_health.v1 import health, health_pb2, health_pb2_grpc
+from grpc_health.v1 import health, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
+from bezial_server.core import limits
 from bezial_server.core.errors import StartupError
+from bezial_server.runtime import tls
 from bezial_server.runtime.endpoint import Endpoint
-
-log = logging.getLogger(__name__)
+from bezial_server.runtime.monitor import Readiness, monitoring
+from bezial_server.runtime.settings import Settings
 
 _DRAIN_SECONDS = 10
-_CHECK_EVERY_SECONDS = 2
-_CHECK_TIMEOUT_SECONDS = 5
 
 
 @asynccontextmanager
 async def listening(
-    endpoints: Sequence[Endpoint], host: str, port: int, *, largest_message: int
+    endpoints: Sequence[Endpoint], settings: Settings, port: int, *, public: bool
 ) -> AsyncIterator[str]:
     """Serves until the block ends, then lets calls in flight finish. Yields the address."""
+    largest_message = limits.PUBLIC_MESSAGE_BYTES if public else limits.INNER_MESSAGE_BYTES
     server = grpc.aio.server(
         handlers=[endpoint.handlers() for endpoint in endpoints],
         options=(
@@ -36,40 +36,31 @@ async def listening(
             ("grpc.server.max_pending_requests_hard_limit", 30_000),
         ),
     )
-    statuses = health.aio.HealthServicer()
-    health_pb2_grpc.add_HealthServicer_to_server(statuses, server)
+    readiness = Readiness(endpoints)
+    health_pb2_grpc.add_HealthServicer_to_server(readiness.health, server)
     names = [endpoint.descriptor.full_name for endpoint in endpoints]
     reflection.enable_server_reflection([*names, health.SERVICE_NAME, reflection.SERVICE_NAME], server)
+    with monitoring(settings.host, settings.monitor_port, readiness):
+        address = _bind(server, settings.host, port, tls.server_credentials(settings, public=public))
+        await server.start()
+        watcher = asyncio.create_task(readiness.follow_backends())
+        try:
+            yield address
+        finally:
+            watcher.cancel()
+            await readiness.stop()
+            await server.stop(_DRAIN_SECONDS)
+
+
+def _bind(server: grpc.aio.Server, host: str, port: int, credentials: grpc.ServerCredentials | None) -> str:
     host = f"[{host}]" if ":" in host else host
+    address = f"{host}:{port}"
     try:
-        port = server.add_insecure_port(f"{host}:{port}")
+        port = (
+            server.add_secure_port(address, credentials) if credentials else server.add_insecure_port(address)
+        )
     except RuntimeError:
         raise StartupError(
-            f"Cannot listen on {host}:{port}: it is in use, or not this machine's. Choose another --port."
+            f"Cannot listen on {address}: it is in use, or not this machine's. Choose another --port."
         ) from None
-    await server.start()
-    watcher = asyncio.create_task(_follow_backends(endpoints, statuses))
-    try:
-        yield f"{host}:{port}"
-    finally:
-        watcher.cancel()
-        await statuses.enter_graceful_shutdown()
-        await server.stop(_DRAIN_SECONDS)
-
-
-async def _follow_backends(endpoints: Sequence[Endpoint], statuses: "health.aio.HealthServicer") -> None:
-    """Each service's name reports its readiness. The empty name reports only that the process lives."""
-    was_ready: dict[str, bool] = {}
-    while True:
-        for endpoint in endpoints:
-            name = endpoint.descriptor.full_name
-            try:
-                await asyncio.wait_for(endpoint.implementation.check(), _CHECK_TIMEOUT_SECONDS)
-                was_ready[name] = True
-            except Exception as error:
-                if was_ready.get(name, True):
-                    log.warning("%s is not ready: %s", name, str(error) or type(error).__name__)
-                was_ready[name] = False
-            reply = health_pb2.HealthCheckResponse
-            await statuses.set(name, reply.SERVING if was_ready[name] else reply.NOT_SERVING)
-        await asyncio.sleep(_CHECK_EVERY_SECONDS)
+    return f"{host}:{port}"

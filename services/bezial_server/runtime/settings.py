@@ -23,10 +23,29 @@ class Settings:
     service_credential: str | None = _setting(
         None, "Secret that the services accept. Generated in the data folder if unset.", secret=True
     )
+    tls_cert: Path | None = _setting(None, "PEM certificate of the public port.")
+    tls_key: Path | None = _setting(None, "Its private key.")
+    mtls_cert: Path | None = _setting(None, "PEM certificate that this service shows to the other services.")
+    mtls_key: Path | None = _setting(None, "Its private key.")
+    mtls_ca: Path | None = _setting(None, "PEM certificate of the authority that signs the services' own.")
+    allow_plaintext: bool = _setting(False, "Listen beyond loopback without TLS.")
+    log_level: str = _setting("info", "debug (every call), info (failed calls too), warning or error.")
+    log_json: bool = _setting(False, "Write the server's log as JSON Lines.")
+    monitor_port: int | None = _setting(None, "Serve /metrics, /livez and /readyz over HTTP on this port.")
+    otlp_endpoint: str | None = _setting(None, "Send traces here over OTLP/gRPC, such as http://host:4317.")
 
     token_key: str | None = _setting(
         None, "Secret that signs tokens. Generated in the data folder if unset.", secret=True
     )
+    old_token_keys: str | None = _setting(
+        None, "Earlier token keys, with commas, whose tokens are still accepted.", secret=True
+    )
+    oidc_issuer: str | None = _setting(None, "Also accept tokens from this OpenID Connect issuer.")
+    oidc_audience: str | None = _setting(None, "The audience that those tokens must name.")
+    oidc_jwks_url: str | None = _setting(None, "The issuer's keys; found by discovery if unset.")
+    oidc_claim: str = _setting("sub", "The claim that names the principal.")
+    oidc_pattern: str = _setting("(.*)", "Regular expression for that claim; its group is the principal.")
+    space_creators: str = _setting("*", "Principals who may create spaces, with commas; * matches anything.")
     checkpoint_key: str | None = _setting(
         None, "Secret that signs checkpoints. Generated in the data folder if unset.", secret=True
     )

@@ -13,6 +13,7 @@ from bezial_server.core.errors import Failure
 from bezial_server.core.limits import MIB
 from bezial_server.gateway.batcher import Batcher
 from bezial_server.gateway.documents import Documents
+from bezial_server.runtime import metrics
 
 log = logging.getLogger(__name__)
 
@@ -30,12 +31,13 @@ class Backlog:
     def __init__(self, documents: Documents) -> None:
         self.versions = 0
         self._documents = documents
-        self._batcher = Batcher(self._store)
+        self._batcher = Batcher("store versions", self._store)
         self._bytes = 0
         self._has_room = asyncio.Event()
         self._has_room.set()
         self._newest: asyncio.Future[Sequence[None]] | None = None
         self._stored: LRUCache[tuple[str, str], int] = LRUCache(_REMEMBERED_DOCUMENTS)
+        metrics.STORAGE_BACKLOG.set_function(lambda: self.versions)
 
     async def wait_for_room(self) -> None:
         if self._has_room.is_set():

@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 
 from bezial_server.core import errors
 from bezial_server.core.errors import Failure
+from bezial_server.runtime import metrics
 
 log = logging.getLogger(__name__)
 
@@ -16,6 +17,7 @@ class Damage:
 
     def __init__(self) -> None:
         self._rechecks: dict[str, Recheck] = {}
+        metrics.DAMAGED_SPACES.set_function(lambda: len(self._rechecks))
 
     def found(self, space: str, message: str, recheck: Recheck) -> Failure:
         """`recheck` raises for as long as the damage is there."""

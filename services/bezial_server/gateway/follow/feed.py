@@ -2,8 +2,10 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import AsyncIterator, Sequence
 from contextlib import suppress
+from contextvars import Context
 from dataclasses import dataclass, field
 from hashlib import sha256
 
@@ -21,6 +23,7 @@ from bezial_server.gateway.follow.damage import Damage
 from bezial_server.gateway.log import Log
 from bezial_server.gateway.rules.body import Patch
 from bezial_server.gateway.rules.version import Version
+from bezial_server.runtime import metrics, tracing
 
 log = logging.getLogger(__name__)
 
@@ -37,6 +40,8 @@ class _Following:
 
     task: "asyncio.Task[None]" = field(init=False)
     woken: bool = True
+    origin: tracing.Origin = None  # of the call that woke it last
+    behind_since: float = field(default_factory=time.time)
     wanted: asyncio.Event = field(default_factory=asyncio.Event)
     turn_ended: asyncio.Event = field(default_factory=asyncio.Event)
     outcome: graph_pb2.Cursors | Failure = field(default_factory=graph_pb2.Cursors)
@@ -60,6 +65,8 @@ class Feed:
         self._cursors: LRUCache[str, graph_pb2.Cursors] = LRUCache(_REMEMBERED_SPACES)
         # A semaphore wakes its waiters in order, which is what makes the spaces' turns fair.
         self._turns = [asyncio.Semaphore(_TURNS_AT_ONCE) for _ in graphs]
+        metrics.SPACES_BEHIND.set_function(lambda: len(self._following))
+        metrics.GRAPH_LAG.set_function(self._lag_seconds)
 
     def graph(self, space: str) -> Graph:
         return self.graphs[shard(space, len(self.graphs))]
@@ -68,8 +75,8 @@ class Feed:
         following = self._following.get(space)
         if following is None:
             following = self._following[space] = _Following()
-            following.task = asyncio.create_task(self._follow(space, following))
-        following.woken = True
+            following.task = asyncio.create_task(self._follow(space, following), context=Context())
+        following.woken, following.origin = True, tracing.origin()
         return following
 
     async def progress(self, space: str) -> AsyncIterator[graph_pb2.Cursors]:
@@ -115,6 +122,12 @@ class Feed:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
 
+    def _lag_seconds(self) -> float:
+        now = time.time()
+        return now - min(
+            (following.behind_since for following in self._following.copy().values()), default=now
+        )
+
     async def _sweep_one(self, space: str) -> None:
         following = self.wake(space)
         await following.turn_ended.wait()
@@ -129,7 +142,8 @@ class Feed:
                 try:
                     async with self._turns[shard(space, len(self.graphs))]:
                         following.woken = False
-                        cursors, more = await self._turn(space)
+                        with tracing.batch("feed graph", [following.origin]):
+                            cursors, more = await self._turn(space)
                 except Exception as error:
                     self._cursors.pop(space, None)
                     failure = _as_failure(space, error, first=not failures)
@@ -179,6 +193,8 @@ class Feed:
         if not listed.entries and cursor == cursors.serving:
             return cursors, False
         entries = [Entry.parse(stored) for stored in listed.entries]
+        if entries and cursor == cursors.serving:
+            self._following[space].behind_since = entries[0].envelope.time_micros / 1e6
         versions = {entry.details.path: entry.details.version for entry in entries if entry.details.version}
         await self._backlog.ensure_stored(space, versions)
         changes = await self._changes(space, entries)

@@ -4,18 +4,19 @@ from collections.abc import AsyncIterator
 
 from bezial.v1 import memory_pb2
 from bezial_server.core.paging import Listing
+from bezial_server.gateway.caller import Caller
 from bezial_server.gateway.log import Log
 from bezial_server.gateway.reads.pages import take_page
 
 
 async def list_spaces(
-    log: Log, principal: str, request: memory_pb2.ListSpacesRequest, only: str | None
+    log: Log, caller: Caller, request: memory_pb2.ListSpacesRequest
 ) -> memory_pb2.ListSpacesResponse:
     listing = Listing("spaces", "")
     spaces = (
         memory_pb2.Space(id=summary.space, role=summary.role)
-        async for summary in log.spaces(principal, listing.last(request.page_token, ""))
-        if only in (None, summary.space)
+        async for summary in log.spaces(caller.principal, listing.last(request.page_token, ""))
+        if not caller.scope_refusal(summary.space, changing=False)
     )
     page, token = await take_page(spaces, request.page_size, listing, lambda space: space.id)
     return memory_pb2.ListSpacesResponse(spaces=page, next_page_token=token)

@@ -14,6 +14,7 @@ from bezial_server.core.errors import Failure
 from bezial_server.core.names import SERVICE_LOG
 from bezial_server.gateway.rules.version import Version
 from bezial_server.gateway.writes.draft import Draft, Effect, Mutation
+from bezial_server.runtime import tracing
 
 _SALT_BYTES = 16
 _NOT_YET_SEQUENCED = 2**62
@@ -35,6 +36,7 @@ class Attempt:
     fingerprint: bytes
     refusal: Failure | None = None  # found before the log was read
     losses: int = 0
+    origin: tracing.Origin = field(default_factory=tracing.origin)
     outcome: "asyncio.Future[Committed]" = field(default_factory=asyncio.Future)
 
     def succeed(self, committed: Committed) -> None:

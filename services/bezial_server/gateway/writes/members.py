@@ -13,7 +13,12 @@ class CreateSpace(Mutation):
     action = common_pb2.ACTION_CREATE_SPACE
     alone = True
 
+    def __init__(self, *, permitted: bool) -> None:
+        self._permitted = permitted
+
     async def plan(self, actor: str, draft: Draft) -> Effect:
+        if not self._permitted:
+            raise permissions.denied("You may not create spaces on this server. Ask its operator.")
         if draft.roster.seats:
             raise Failure(errors.SPACE_EXISTS, f"The space id {draft.space!r} is taken. Choose another one.")
         return Effect(log_pb2.Details(member=actor, role=common_pb2.ROLE_ADMIN))

@@ -9,12 +9,12 @@ from typing import cast
 from cachetools import LRUCache
 from google.protobuf.message import Message
 
-from bezial.v1 import audit_pb2, log_pb2
+from bezial.v1 import audit_pb2, common_pb2, log_pb2
 from bezial_server.core import errors
 from bezial_server.core.entry import Entry
 from bezial_server.core.errors import Failure
 from bezial_server.core.limits import MIB
-from bezial_server.core.names import check_id, check_request_id, is_id
+from bezial_server.core.names import SERVICE_LOG, check_id, check_request_id, is_id
 from bezial_server.gateway.batcher import Batcher
 from bezial_server.gateway.documents import Documents, put_item
 from bezial_server.gateway.follow.backlog import Backlog
@@ -23,6 +23,7 @@ from bezial_server.gateway.log import NO_SPACE, Log
 from bezial_server.gateway.rules.version import Version
 from bezial_server.gateway.writes.attempt import Attempt, Committed, Proposal, fingerprint, propose
 from bezial_server.gateway.writes.draft import Draft, Effect, Mutation
+from bezial_server.runtime import metrics, tracing
 
 _TURN_ATTEMPTS = 500
 _TURN_BYTES = 8 * MIB
@@ -32,6 +33,12 @@ _LONGEST_YIELD_SECONDS = 0.5
 
 # These say nothing of the request, so they are not logged as its outcome.
 _NOT_REFUSALS = frozenset({errors.UNAVAILABLE, errors.DATA_LOSS, errors.INTERNAL})
+
+_ATTEMPTS = {
+    common_pb2.OUTCOME_ALLOWED: metrics.ATTEMPTS.labels("allowed"),
+    common_pb2.OUTCOME_DENIED: metrics.ATTEMPTS.labels("denied"),
+    common_pb2.OUTCOME_REJECTED: metrics.ATTEMPTS.labels("rejected"),
+}
 
 
 class Writer:
@@ -51,7 +58,7 @@ class Writer:
         self._backlog = backlog
         self._damage = damage
         self._on_append = on_append
-        self._appends = Batcher(self._append)
+        self._appends = Batcher("append entries", self._append)
         self._queues: dict[tuple[str, str], deque[Attempt]] = {}
         self._holders: set[asyncio.Task[None]] = set()
         self._heads: LRUCache[tuple[str, str], Version] = LRUCache(_CACHED_HEADS)
@@ -88,10 +95,11 @@ class Writer:
         stale_paths: set[str] | None = None
         while queue:
             attempts = _take_turn(queue)
+            if not attempts:
+                break
             try:
-                again, stale_paths = (
-                    await self._turn(key[0], attempts, stale_paths) if attempts else ([], None)
-                )
+                with tracing.batch("hold file", (attempt.origin for attempt in attempts)):
+                    again, stale_paths = await self._turn(key[0], attempts, stale_paths)
             except Exception as error:
                 for attempt in attempts:
                     attempt.fail(error)
@@ -180,12 +188,13 @@ class Writer:
                     superseded = proposal.replaces if effect.body.grew_in_place else None
                     self._documents.remember(space, effect.body, instead_of=superseded)
                     puts.append(put_item(space, version, effect.patch, effect.body))
+                _ATTEMPTS[envelope.outcome].inc()
                 attempt.end_as(envelope.sequence, effect.details)
             else:
                 first = Entry.parse(result.duplicate)
                 envelope = first.envelope
                 attempt.end_as_retry_of(first)
-            if envelope.space == space:
+            if envelope.space != SERVICE_LOG:
                 newest = max(newest, envelope.sequence)
         if puts:
             self._backlog.add(puts)

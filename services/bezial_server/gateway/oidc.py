@@ -1,0 +1,124 @@
+"""Tokens from an OpenID Connect provider, checked against its published keys."""
+
+import asyncio
+import logging
+import math
+import re
+import time
+from typing import Any
+from urllib.parse import urlsplit
+
+import httpx
+import jwt
+
+from bezial_server.core import errors
+from bezial_server.core.errors import Failure, StartupError
+from bezial_server.core.names import is_id
+from bezial_server.runtime import tokens
+from bezial_server.runtime.settings import Settings
+from bezial_server.runtime.tls import is_loopback
+from bezial_server.runtime.tokens import Identity
+
+log = logging.getLogger(__name__)
+
+# Only public-key algorithms: with a symmetric one, a published key would sign tokens.
+_ALGORITHMS = ("RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512", "EdDSA")
+_KEYS_FRESH_SECONDS = 300
+_LEAST_SECONDS_BETWEEN_FETCHES = 2  # made-up key ids must not turn into a flood of fetches
+_FETCH_TIMEOUT_SECONDS = 5
+
+
+class Provider:
+    def __init__(self, issuer: str, settings: Settings) -> None:
+        if not settings.oidc_audience:
+            raise StartupError("--oidc-issuer needs --oidc-audience, or any application's tokens would do.")
+        try:
+            for url in filter(None, (issuer, settings.oidc_jwks_url)):
+                _check_secure(url)
+            self._pattern = re.compile(settings.oidc_pattern)
+        except (ValueError, re.error) as error:
+            raise StartupError(f"The OIDC settings are wrong: {error}.") from None
+        self._issuer = issuer
+        self._settings = settings
+        self._keys: dict[str | None, dict[str, Any]] = {}
+        self._fetched_at = self._tried_at = -math.inf
+        self._fetching = asyncio.Lock()
+
+    async def verify(self, token: str) -> Identity | None:
+        """None if the token is not signed in a way that a provider's would be."""
+        try:
+            header = jwt.get_unverified_header(token)
+            if header.get("alg") not in _ALGORITHMS:
+                return None
+            published = await self._key(header.get("kid"))
+            claims = jwt.decode(
+                token,
+                jwt.PyJWK(published, published.get("alg", header["alg"])),
+                _ALGORITHMS,
+                audience=self._settings.oidc_audience,
+                issuer=self._issuer,
+                # `iat` is not checked, or a provider whose clock is a second ahead would be refused.
+                options={"require": ["exp"], "verify_iat": False},
+            )
+        except jwt.ExpiredSignatureError:
+            raise tokens.expired() from None
+        except (jwt.InvalidIssuerError, jwt.InvalidAudienceError) as error:
+            raise _refused(f"The token is not meant for this server: {error}.") from None
+        except jwt.PyJWTError:
+            return None
+        return Identity(self._principal(claims), int(claims["exp"]))
+
+    def _principal(self, claims: dict[str, Any]) -> str:
+        name = self._settings.oidc_claim
+        value = claims.get(name)
+        if name == "email" and isinstance(value, str):
+            if str(claims.get("email_verified")).lower() != "true":
+                raise _refused("The token's email address is not verified.")
+            # Only ASCII: lower() would turn the Kelvin sign into another person's k.
+            value = value.lower() if value.isascii() else None
+        match = self._pattern.fullmatch(value) if isinstance(value, str) else None
+        principal = match and match[1 if self._pattern.groups else 0]
+        if not principal or not is_id(principal):
+            raise _refused(f"The token's {name!r} claim does not map to a principal's id.")
+        return principal
+
+    async def _key(self, key_id: str | None) -> dict[str, Any]:
+        def wanted() -> bool:
+            return key_id not in self._keys or time.monotonic() - self._fetched_at > _KEYS_FRESH_SECONDS
+
+        # While one call refreshes the keys, others go on with those that are known.
+        if wanted() and not (key_id in self._keys and self._fetching.locked()):
+            async with self._fetching:
+                if wanted() and time.monotonic() - self._tried_at > _LEAST_SECONDS_BETWEEN_FETCHES:
+                    await self._fetch()
+        if key_id in self._keys:
+            return self._keys[key_id]
+        if self._fetched_at < self._tried_at:
+            raise Failure(errors.UNAVAILABLE, "The identity provider's keys cannot be fetched.")
+        raise _refused("The token is signed with a key that the identity provider does not publish.")
+
+    async def _fetch(self) -> None:
+        try:
+            async with httpx.AsyncClient(timeout=_FETCH_TIMEOUT_SECONDS) as http:
+                url = self._settings.oidc_jwks_url
+                if not url:
+                    discovery = await http.get(f"{self._issuer.rstrip('/')}/.well-known/openid-configuration")
+                    url = _check_secure(discovery.raise_for_status().json()["jwks_uri"])
+                published = (await http.get(url)).raise_for_status().json()["keys"]
+            self._keys = {key.get("kid"): key for key in published if key.get("use", "sig") == "sig"}
+        except (httpx.HTTPError, ValueError, LookupError, TypeError, AttributeError) as error:
+            log.warning("Cannot fetch the keys of %s: %r", self._issuer, error)
+            self._tried_at = time.monotonic()
+        else:
+            self._fetched_at = self._tried_at = time.monotonic()
+
+
+def _check_secure(url: str) -> str:
+    parts = urlsplit(url)
+    if parts.scheme != "https" and not (parts.scheme == "http" and is_loopback(parts.hostname or "")):
+        raise ValueError(f"{url} is not an https URL")
+    return url
+
+
+def _refused(message: str) -> Failure:
+    return Failure(errors.UNAUTHENTICATED, message)
