@@ -120,7 +120,7 @@ def test_the_environment_names_server_and_token_and_no_proxy_is_used(embedded, m
     for name in ("no_proxy", "no_grpc_proxy"):
         monkeypatch.delenv(name, raising=False)
     with bezial.Client() as client:
-        assert client.whoami() == "ana"
+        assert (client.address, client.whoami()) == (embedded.address, "ana")
     with pytest.raises(bezial.FailedPrecondition, match="closed"):
         client.whoami()
 

@@ -56,7 +56,7 @@ def test_exports():
 
 def test_both_clients_have_the_same_documented_methods():
     def methods(client):
-        names = [name for name in dir(client) if not name.startswith("_")]
+        names = [name for name in dir(client) if not name.startswith("_") and name != "address"]
         return {name: inspect.signature(getattr(client, name)).parameters for name in names}
 
     assert methods(bezial.Client) == methods(bezial.AsyncClient)

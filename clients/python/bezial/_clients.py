@@ -38,8 +38,12 @@ class _BaseClient(SpaceOperations, WriteOperations, ReadOperations, LogOperation
         transport = BlockingTransport(address) if self._blocking else AsyncTransport(address)
         self._session = Session(transport, address, token, timeout)
 
+    @property
+    def address(self) -> str:
+        return self._session.address
+
     def __repr__(self) -> str:
-        return f"{type(self).__name__}({self._session.address!r})"
+        return f"{type(self).__name__}({self.address!r})"
 
 
 class Client(_BaseClient):
