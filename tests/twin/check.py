@@ -1,0 +1,111 @@
+"""Runs one seeded history and its twin, and lists what the observer can tell apart."""
+
+import secrets
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cache
+from itertools import groupby, pairwise
+from random import Random
+
+from tests.twin.comparing import Reader, Unchanged, first_difference
+from tests.twin.history import History
+from tests.twin.model import FOUNDER, OBSERVER
+from tests.twin.numbering import Numbering, resolved
+from tests.twin.probes import OTHER_SPACE, Probe, Probes, is_gone, observe
+from tests.twin.pruning import Pruning
+from tests.twin.world import Refusal, World
+
+
+@dataclass
+class Result:
+    history: History
+    pruning: Pruning
+    replies: int
+    differences: list
+
+    def report(self):
+        hidden = [f"{v.path}@{v.number}" for v in self.history.model.versions() if v not in self.pruning.kept]
+        lines = [*self.differences, f"{OBSERVER} is {self.history.observer_role}. The twin lacks {hidden}."]
+        return "\n".join([*lines, *map(str, self.history.steps)])
+
+
+def check(server, seed):
+    while True:
+        day = datetime.now(UTC).date()
+        try:
+            result = _check(server, seed)
+        except AssertionError:
+            if datetime.now(UTC).date() == day:
+                raise
+        # Notes are named by the day, so a history that ran over midnight is run again.
+        if datetime.now(UTC).date() == day:
+            return result
+
+
+def _check(server, seed):
+    random = Random(seed)
+    original, twin = (World(server, f"twin-{secrets.token_hex(6)}") for _ in range(2))
+    history = History(original, random).run()
+    original.must("ben", "CreateSpace", space=OTHER_SPACE)
+    pruning = Pruning(history)
+    probes = Probes(history, original, random).plan()
+
+    answers = _answers(original, probes)
+    original_log = original.log()
+
+    def numbering():
+        return Numbering(original_log, twin.log())
+
+    observations = _replay(twin, pruning.steps(), history.steps[-1].round, numbering)
+    observations += zip(probes, answers, _answers(twin, probes, cache(numbering)), strict=True)
+
+    readers = Reader(original.space, Unchanged()), Reader(twin.space, numbering())
+    differences = []
+    for probe, *replies in observations:
+        path = probe.fields.get("path", "")
+        plain = [
+            [reader.plain(reply, path) for reply in some if not is_gone(reply)]
+            for reader, some in zip(readers, replies, strict=True)
+        ]
+        if difference := first_difference(*plain):
+            differences.append(f"{probe.rpc}{difference}\n    asked:    {probe.fields}")
+        differences += _wrongly_gone(filter(is_gone, replies[0]), history.model, original_log)
+    return Result(history, pruning, sum(len(replies) for _, replies, _ in observations), differences)
+
+
+def _answers(world, probes, numbering=None):
+    try:
+        return [observe(world, probe.rpc, resolved(probe.fields, world, numbering)) for probe in probes]
+    finally:
+        # So that the observer's list of spaces holds only the one under test.
+        world.call(FOUNDER, "RemoveMember", principal=OBSERVER)
+
+
+def _replay(twin, steps, last_round, numbering):
+    """Returns what the observer was told along the way, in both spaces."""
+    observations = []
+    rounds = {round: list(some) for round, some in groupby(steps, lambda step: step.round)}
+    for round in range(last_round + 1):
+        for step in rounds.get(round, ()):
+            reply = twin.call(step.actor, step.rpc, **resolved(step.fields, twin, numbering))
+            if step.actor == OBSERVER and step.reply is not None:
+                observations.append((Probe(step.rpc, step.fields), [step.reply], [reply]))
+            elif step.rpc != "Retract":  # the fact may be of a hidden version, and then the twin lacks it
+                reason = reply.reason if isinstance(reply, Refusal) else ""
+                assert reason == step.reason, f"The twin answered {reply} to step {step}"
+        twin.end_round()
+    return observations
+
+
+def _wrongly_gone(events, model, log):
+    """`gone` holds only a place and a path, and marks a version that shut the observer out."""
+    for event in events:
+        made = log[event.sequence - 1].details
+        shut_out = any(
+            (after.path, after.number) == (made.path, made.version)
+            and before.was_for(OBSERVER)
+            and not after.was_for(OBSERVER)
+            for before, after in pairwise(model.documents.get(event.path, ()))
+        )
+        if not shut_out or {field.name for field, _ in event.ListFields()} != {"sequence", "kind", "path"}:
+            yield f"Watch.gone\n    original: {event}"

@@ -1,0 +1,83 @@
+"""Sequences, versions and times differ between a space and its twin. Request ids pair their entries."""
+
+from dataclasses import dataclass
+
+# A number that the twin lacks is asked for as this much more, which no history reaches.
+_ABSENT = 100_000
+
+
+@dataclass(frozen=True)
+class VersionOf:
+    path: str
+    number: int
+
+
+@dataclass(frozen=True)
+class EntryAt:
+    sequence: int
+
+
+@dataclass(frozen=True)
+class SequenceAfter:
+    """The first place in the log after a round."""
+
+    round: int
+
+
+@dataclass(frozen=True)
+class TimeAfter:
+    round: int
+
+
+def resolved(fields, world, numbering=None):
+    """The fields with that world's own numbers. `numbering` gives the twin's; it is called only if needed."""
+
+    def resolve(value):
+        match value:
+            case VersionOf(path, number):
+                return numbering().twin_version(path, number) if numbering else number
+            case EntryAt(sequence):
+                return numbering().twin_sequence(sequence) if numbering else sequence
+            case SequenceAfter(round):
+                micros = world.moments[round].timestamp() * 1e6
+                return 1 + sum(entry.envelope.time_micros <= micros for entry in world.log())
+            case TimeAfter(round):
+                return world.moments[round]
+        return value
+
+    return {name: resolve(value) for name, value in fields.items()}
+
+
+class Numbering:
+    """From the twin's numbers to the original's. One that only the twin has comes out negative."""
+
+    def __init__(self, original_log, twin_log):
+        originals = {(entry.actor, entry.details.request_id): entry for entry in original_log}
+        self._sequences, self._versions, self._times = {}, {}, {}
+        for entry in twin_log:
+            if original := originals.get((entry.actor, entry.details.request_id)):
+                self._sequences[entry.sequence] = original.sequence
+                self._times[entry.envelope.time_micros] = original.envelope.time_micros
+                if entry.details.version:
+                    self._versions[entry.details.path, entry.details.version] = original.details.version
+
+    def sequence(self, number):
+        return _original(self._sequences.get(number), number)
+
+    def version(self, path, number):
+        return _original(self._versions.get((path, number)), number)
+
+    def time(self, micros):
+        """A time that is no entry's was stated by a writer, and stays."""
+        return self._times.get(micros, micros)
+
+    def twin_sequence(self, number):
+        return next((twin for twin, same in self._sequences.items() if same == number), number + _ABSENT)
+
+    def twin_version(self, path, number):
+        found = (twin for (at, twin), same in self._versions.items() if (at, same) == (path, number))
+        return next(found, number + _ABSENT)
+
+
+def _original(paired, number):
+    return paired or (number - _ABSENT if number > _ABSENT else -number)
