@@ -12,7 +12,7 @@ from bezial._operations.spaces import SpaceOperations
 from bezial._operations.writes import WriteOperations
 from bezial._session import Session
 from bezial._streams import AsyncWatch, Watch
-from bezial._transport import AsyncTransport, BlockingTransport, complete
+from bezial._transport import AsyncTransport, BlockingTransport, Tls, complete, tls_credentials
 
 _DEFAULT_ADDRESS = "127.0.0.1:7411"
 _LONGEST_TIMEOUT_SECONDS = 30 * 86_400
@@ -20,13 +20,19 @@ _LONGEST_TIMEOUT_SECONDS = 30 * 86_400
 
 class _BaseClient(SpaceOperations, WriteOperations, ReadOperations, LogOperations, FactOperations):
     def __init__(
-        self, address: str | None = None, token: str | Callable[[], str] | None = None, *, timeout: float = 60
+        self,
+        address: str | None = None,
+        token: str | Callable[[], str] | None = None,
+        *,
+        timeout: float = 60,
+        tls: Tls = None,
     ) -> None:
         """Connects on first use.
 
         `address` is HOST:PORT; by default BEZIAL_ADDRESS, or else 127.0.0.1:7411. `token` is a bearer token,
         or a function that is asked for one before each attempt; by default BEZIAL_TOKEN. `timeout` is the
-        seconds that a call may take, retries included.
+        seconds that a call may take, retries included. `tls` is True to trust the public authorities, or a PEM
+        file of those to trust; by default BEZIAL_TLS_CA or BEZIAL_TLS, or else plaintext.
         """
         address = address or os.environ.get("BEZIAL_ADDRESS") or _DEFAULT_ADDRESS
         if not _is_address(address):
@@ -35,7 +41,7 @@ class _BaseClient(SpaceOperations, WriteOperations, ReadOperations, LogOperation
             raise InvalidArgument("timeout must be a number of seconds, above zero and at most 30 days.")
         # An empty token is a mistake, and must not borrow the environment's identity.
         token = os.environ.get("BEZIAL_TOKEN") if token is None else token
-        transport = BlockingTransport(address) if self._blocking else AsyncTransport(address)
+        transport = (BlockingTransport if self._blocking else AsyncTransport)(address, tls_credentials(tls))
         self._session = Session(transport, address, token, timeout)
 
     @property

@@ -6,20 +6,25 @@ so `complete` can run any operation on it without an event loop.
 
 import asyncio
 import ipaddress
+import os
 import threading
 import time
 from collections.abc import Coroutine
 from functools import cached_property
+from pathlib import Path
+from types import ModuleType
 from typing import Any, Protocol, TypeVar
 
 import grpc
 
-from bezial._errors import timed_out
+from bezial._errors import InvalidArgument, timed_out
 from bezial.v1.memory_pb2_grpc import MemoryServiceStub
 
 T = TypeVar("T")
 Metadata = tuple[tuple[str, str], ...]
+Tls = bool | str | os.PathLike[str] | None
 
+_OFF = ("", "0", "false", "no", "off")
 _LARGEST_MESSAGE = 128 * 2**20
 _OPTIONS = (
     ("grpc.max_receive_message_length", _LARGEST_MESSAGE),
@@ -53,9 +58,9 @@ class Transport(Protocol):
 
 
 class BlockingTransport:
-    def __init__(self, address: str) -> None:
+    def __init__(self, address: str, credentials: grpc.ChannelCredentials | None) -> None:
         self._address = address
-        self._channel = grpc.insecure_channel(address, _options(address))
+        self._channel = open_channel(grpc, address, credentials)
         self._closed = threading.Event()
         self.stub = MemoryServiceStub(self._channel)
 
@@ -87,14 +92,15 @@ class BlockingTransport:
 
 
 class AsyncTransport:
-    def __init__(self, address: str) -> None:
+    def __init__(self, address: str, credentials: grpc.ChannelCredentials | None) -> None:
         self._address = address
+        self._credentials = credentials
         self._channel: grpc.aio.Channel | None = None
 
     @cached_property
     def stub(self) -> Any:
         # Opened on first use, since a channel belongs to the loop that is running when it is made.
-        self._channel = grpc.aio.insecure_channel(self._address, _options(self._address))
+        self._channel = open_channel(grpc.aio, self._address, self._credentials)
         return MemoryServiceStub(self._channel)
 
     async def send(self, method: str, request: object, metadata: Metadata, timeout: float) -> Any:
@@ -130,8 +136,26 @@ def complete(coroutine: Coroutine[Any, Any, T]) -> T:
     raise AssertionError("An operation awaited something other than its transport.")
 
 
-def _options(address: str) -> tuple[tuple[str, int], ...]:
-    return (*_OPTIONS, ("grpc.enable_http_proxy", 0)) if _is_loopback(address) else _OPTIONS
+def tls_credentials(tls: Tls) -> grpc.ChannelCredentials | None:
+    if tls is None:
+        tls = os.environ.get("BEZIAL_TLS_CA") or os.environ.get("BEZIAL_TLS", "").lower() not in _OFF
+    if isinstance(tls, bool):
+        return grpc.ssl_channel_credentials() if tls else None
+    try:
+        authorities = Path(tls).read_bytes()
+    except (OSError, TypeError) as error:
+        raise InvalidArgument(f"tls must be True, False or a file of PEM certificates: {error}") from None
+    if b"-----BEGIN CERTIFICATE-----" not in authorities:
+        raise InvalidArgument(f"{tls} holds no PEM certificate.")
+    return grpc.ssl_channel_credentials(authorities)
+
+
+def open_channel(api: ModuleType, address: str, credentials: grpc.ChannelCredentials | None) -> Any:
+    """`api` is `grpc` or `grpc.aio`."""
+    options = (*_OPTIONS, ("grpc.enable_http_proxy", 0)) if _is_loopback(address) else _OPTIONS
+    if credentials:
+        return api.secure_channel(address, credentials, options)
+    return api.insecure_channel(address, options)
 
 
 def _is_loopback(address: str) -> bool:

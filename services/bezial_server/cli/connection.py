@@ -47,7 +47,13 @@ def connect(*, operator: bool = False) -> Client:
         timeout = float(setting("timeout") or (3600 if operator else 60))
     except ValueError:
         raise click.UsageError("BEZIAL_TIMEOUT must be a number of seconds.") from None
-    return Client(setting("address"), bearer_token(operator=operator), timeout=timeout)
+    return Client(setting("address"), bearer_token(operator=operator), timeout=timeout, tls=tls_choice())
+
+
+def tls_choice() -> str | bool | None:
+    """None leaves the choice to the SDK, which reads the variables."""
+    choice: str | bool | None = flag("tls-ca") or flag("tls")
+    return choice
 
 
 def bearer_token(*, operator: bool = False) -> str | Callable[[], str]:

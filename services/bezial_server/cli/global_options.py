@@ -14,6 +14,8 @@ _OPTIONS = {
     "token": ("TOKEN", "Call with this bearer token."),
     "as": ("PRINCIPAL", "Call as this principal, with a token made from the local data folder's key."),
     "data-dir": ("DIR", "The local data folder. [default: ~/.bezial]"),
+    "tls": (None, "Connect with TLS, and trust the public authorities."),
+    "tls-ca": ("FILE", "Connect with TLS, and trust the authorities in this PEM file."),
     "timeout": ("SECONDS", "How long a call may take, retries included. [default: 60]"),
     "json": (None, "Print JSON."),
 }

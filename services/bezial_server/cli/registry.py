@@ -2,10 +2,23 @@
 
 import click
 
-from bezial_server.cli.commands import facts, log, reading, server, spaces, views, writing
+from bezial_server.cli.commands import (
+    demo,
+    facts,
+    folders,
+    log,
+    mcp,
+    reading,
+    server,
+    spaces,
+    ui,
+    upkeep,
+    views,
+    writing,
+)
 
 SECTIONS: dict[str, list[click.Command]] = {
-    "Server": [server.serve, server.token, server.credential, server.migrate],
+    "Start here": [demo.demo, server.serve, server.token, ui.ui, mcp.mcp],
     "Spaces": [
         spaces.whoami,
         spaces.create_space,
@@ -16,7 +29,15 @@ SECTIONS: dict[str, list[click.Command]] = {
     ],
     "Writing": [writing.add, writing.write, writing.edit, writing.restore, writing.delete, writing.revert],
     "Reading": [reading.read, reading.ls, reading.history, reading.diff, reading.blame],
+    "Folders": [folders.import_folder, folders.export_folder],
     "Facts": [facts.recall, facts.facts, facts.fact, facts.conflicts, facts.retract],
     "Graph": [views.file_map, views.graph, views.entities, views.rebuild],
     "Log": [log.audit, log.watch, log.checkpoint, log.verify, log.repair],
+    "Operating": [
+        server.credential,
+        server.migrate,
+        upkeep.backup,
+        upkeep.restore_backup,
+        upkeep.download_models,
+    ],
 }

@@ -4,6 +4,7 @@ from bezial._binding import Operations, Pages, listing, operation
 from bezial._decoding import decode
 from bezial._encoding import build, mutation
 from bezial._enums import Role
+from bezial._errors import InvalidArgument
 from bezial._results import Commit, Member, Space, Token
 from bezial.v1 import memory_pb2 as pb
 
@@ -15,9 +16,24 @@ class SpaceOperations(Operations):
         return str((await self._session.call("WhoAmI", pb.WhoAmIRequest())).principal)
 
     @operation
-    async def mint_token(self, principal: str, ttl_seconds: int | None = None) -> Token:
+    async def mint_token(
+        self,
+        principal: str,
+        ttl_seconds: int | None = None,
+        *,
+        only_space: str | None = None,
+        read_only: bool = False,
+    ) -> Token:
         """Makes a token, for an hour by default. This client's token must be the service credential."""
-        request = build(pb.MintTokenRequest, principal=principal, ttl_seconds=ttl_seconds)
+        if only_space == "":
+            raise InvalidArgument("only_space is empty, which would make a token for every space.")
+        request = build(
+            pb.MintTokenRequest,
+            principal=principal,
+            ttl_seconds=ttl_seconds,
+            only_space=only_space,
+            read_only=read_only,
+        )
         return decode(Token, await self._session.call("MintToken", request))
 
     @operation

@@ -1,7 +1,5 @@
 """Running a server, and what its operator needs."""
 
-import logging
-
 import click
 
 from bezial_server.cli.arguments import duration
@@ -20,16 +18,18 @@ def serve(settings: Settings, service: str | None) -> None:
 
     from bezial_server import launch
 
-    log_to_stderr()
+    log_to_stderr(settings.log_level, as_json=settings.log_json)
     asyncio.run(launch.serve(settings, service))
 
 
 @click.command()
 @click.argument("principal")
 @click.option("--ttl", type=duration, default="30d", show_default=True, help="How long it is valid.")
+@click.option("--space", help="Make it work in this space only.")
+@click.option("--read-only", is_flag=True, help="Make it unable to change anything.")
 @settings_options("data_dir", "token_key")
 @global_options("json")
-def token(settings: Settings, principal: str, ttl: int) -> None:
+def token(settings: Settings, principal: str, ttl: int, space: str | None, read_only: bool) -> None:
     """Print a bearer token, signed with the server's key."""
     from datetime import UTC, datetime
 
@@ -38,7 +38,9 @@ def token(settings: Settings, principal: str, ttl: int) -> None:
 
     check_id("principal", principal)
     _announce_new_secret(settings, settings.token_key, "token.key")
-    minted, identity = tokens.mint(keys.token_key(settings), principal, ttl)
+    minted, identity = tokens.mint(
+        keys.token_key(settings), principal, ttl, only_space=space, read_only=read_only
+    )
     say({"token": minted, "expires_at": datetime.fromtimestamp(identity.expires, UTC)}, minted)
 
 
@@ -87,10 +89,10 @@ def migrate(owner_url: str, role: str, password: str) -> None:
     say({"applied": applied}, f"Applied {', '.join(applied)}." if applied else "The schema is up to date.")
 
 
-def log_to_stderr() -> None:
-    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
-    logging.getLogger("bezial_server").setLevel(logging.INFO)
-    logging.getLogger("grpc").setLevel(logging.CRITICAL)
+def log_to_stderr(level: str = "warning", *, as_json: bool = False) -> None:
+    from bezial_server.runtime import logs
+
+    logs.log_to_stderr(level, as_json=as_json)
 
 
 def _announce_new_secret(settings: Settings, given: str | None, file: str) -> None:
