@@ -1,8 +1,12 @@
 """The log as each member sees it."""
 
+from itertools import islice
+
 import pytest
 
-from tests.support.checks import refused
+from bezial.v1.common_pb2 import ACTION_WRITE
+from bezial.v1.log_pb2 import Envelope
+from tests.support.checks import refused, statuses
 
 
 def summary(entries):
@@ -136,3 +140,50 @@ def test_a_retraction_is_seen_by_those_who_see_the_fact(team):
 
     assert [entry.fact_id for entry in team.cy.audit(team.space) if entry.action == "retract"] == [fact.id]
     assert list(team.ana.audit(team.space, principal="ben")) == []
+
+
+def test_a_hidden_retraction_stays_hidden_when_its_words_are_said_again(team):
+    team.ben.write(team.space, "vault.md", "The vault opens at dawn.\n", visibility="private")
+    [hidden] = team.ben.facts(team.space)
+    retraction = team.ben.retract(team.space, hidden.id)
+    team.ben.write(team.space, "vault.md", "The vault opens at dawn.\n", visibility="space")
+    last = team.ben.write(team.space, "last.md", "")
+
+    assert [fact.id for fact in team.cy.facts(team.space)] == [hidden.id]
+    assert [entry.action for entry in team.cy.audit(team.space)] == ["write", "write"]
+    with team.cy.watch(team.space, 0) as changes:
+        assert [change.sequence for change in islice(changes, 2)] == [last.sequence - 1, last.sequence]
+    with refused("NOT_FOUND"):
+        team.cy.checkpoint(team.space, sequence=retraction.sequence)
+
+
+def test_a_restore_is_a_plain_write_to_whoever_may_not_read_its_source(team):
+    def story(client):
+        with client.watch(team.space, restored.sequence - 1) as changes:
+            watched = next(changes)
+        *_, entry = client.audit(team.space, "plan.md")
+        *_, listed = client.history(team.space, "plan.md")
+        actions = {each.action for each in (watched, entry, listed, client.read(team.space, "plan.md"))}
+        return actions, entry.source_version
+
+    team.ana.write(team.space, "plan.md", "The pier needs paint.\n", grants=["ben"])
+    team.ana.write(team.space, "plan.md", "", visibility="space")
+    team.ben.write(team.space, "plan.md", "The ferry needs fuel.\n")
+    restored = team.ana.restore(team.space, "plan.md", 1, visibility="space")
+
+    assert story(team.ana) == story(team.ben) == ({"restore"}, 1)
+    assert story(team.cy) == ({"write"}, 0)
+    assert Envelope.FromString(
+        team.cy.checkpoint(team.space, sequence=restored.sequence).envelope
+    ).action == (ACTION_WRITE)
+    # An admin's roll-back would have withdrawn it, and so told of the source.
+    assert statuses(team.cy, team.space)["The ferry needs fuel."] == "current"
+
+
+def test_an_admins_restore_among_the_same_readers_is_a_roll_back(team):
+    team.ana.write(team.space, "plan.md", "The pier needs paint.\n", grants=["ben"])
+    team.ana.write(team.space, "plan.md", "", visibility="space")
+    team.ben.write(team.space, "plan.md", "The ferry needs fuel.\n")
+    team.ana.restore(team.space, "plan.md", 1, grants=["ben"])
+
+    assert statuses(team.ben, team.space)["The ferry needs fuel."] == "withdrawn"

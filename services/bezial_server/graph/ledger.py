@@ -23,7 +23,6 @@ from bezial_server.graph.tools import Tools
 
 _PARSED_BYTES = 48 << 20
 _BYTES_A_STATEMENT = 250
-_ROLL_BACKS = (common_pb2.ACTION_RESTORE, common_pb2.ACTION_DELETE)
 
 _log = logging.getLogger(__name__)
 
@@ -102,7 +101,13 @@ class Ledger:
 
     def _version(self, envelope: log_pb2.Envelope, details: log_pb2.Details, lines: int) -> Version:
         audience = Audience.from_proto(details.audience)
-        eras = self._document(details.path).history.eras
+        history = self._document(details.path).history
+        eras = history.eras
+        # A restore of a version that some of its readers may not read must act as the write that they see.
+        undoes = envelope.action == common_pb2.ACTION_DELETE or (
+            details.source_version > 0
+            and history.version(details.source_version).era in history.eras_open_to(audience, self._roster)
+        )
         goes_on = bool(eras) and audience == eras[-1].access.live_audience(self._roster)
         return Version(
             sequence=envelope.sequence,
@@ -119,7 +124,7 @@ class Ledger:
             era=len(eras) - 1 if goes_on else len(eras),
             added=envelope.action == common_pb2.ACTION_ADD,
             deleted=details.deleted,
-            rolls_back=envelope.action in _ROLL_BACKS and self._roster.is_admin(envelope.actor),
+            rolls_back=undoes and self._roster.is_admin(envelope.actor),
             reverted=details.reverted_principal,
             reverted_from=details.reverted_from_sequence,
             lines=lines,

@@ -66,27 +66,25 @@ class OpenDocument:
         entry = await anext(self.entries(newest_first=True, after=version.sequence, first_page=1), None)
         return Version.of(entry) if entry else None
 
-    async def source_of(self, entry: Entry) -> int:
+    async def source_of(self, version: Version) -> int:
         """The version that a restore brought back, or 0 if the member may not read it."""
+        is_shared = version.action == common_pb2.ACTION_RESTORE
+        if not version.source or is_shared or self.principal == version.access.owner:
+            return version.source
         try:
-            return entry.details.source_version and (await self.version(entry.details.source_version)).number
+            return (await self.version(version.source)).number
         except Failure as failure:
             if failure.reason != errors.DOCUMENT_NOT_FOUND:
                 raise
             return 0
 
-    async def action_of(self, entry: Entry) -> common_pb2.Action.ValueType:
+    async def action_of(self, version: Version) -> common_pb2.Action.ValueType:
         """To one who may not read its source, a restore is a plain write."""
-        hides_source = entry.details.source_version and not await self.source_of(entry)
-        return common_pb2.ACTION_WRITE if hides_source else entry.envelope.action
+        return common_pb2.ACTION_RESTORE if await self.source_of(version) else version.action
 
     async def describe(self, version: Version) -> memory_pb2.DocumentVersion:
         described = version.to_proto(self.roster)
-        restored_by_other = (
-            version.action == common_pb2.ACTION_RESTORE and self.principal != version.access.owner
-        )
-        if restored_by_other and (entry := await self.log.entry(self.space, version.sequence)):
-            described.action = await self.action_of(entry)
+        described.action = await self.action_of(version)
         return described
 
 

@@ -28,6 +28,12 @@ class Sighting:
     previous: Version | None
     roster: Roster
 
+    async def action(self) -> common_pb2.Action.ValueType:
+        if self.document and self.version:
+            return await self.document.action_of(self.version)
+        # Only its actor sees an entry without its version, and a restore's actor has read the source.
+        return common_pb2.ACTION_RESTORE if self.entry.details.source_version else self.entry.envelope.action
+
 
 class Sightings:
     def __init__(self, log: Log, views: Views) -> None:
@@ -70,9 +76,9 @@ class Sightings:
             if entry.actor == principal or version:
                 visible = shows_path = True
             elif entry.details.fact_id:
-                visible = shows_path = (
-                    await self._views.fact(caller, space, entry.details.fact_id) is not None
-                )
+                # The same words, said again later, have the same id as the hidden fact that was retracted.
+                fact = await self._views.fact(caller, space, entry.details.fact_id)
+                visible = shows_path = fact is not None and fact.sequence < entry.sequence
             else:
                 visible, shows_path = (
                     _sees_other(entry, principal, roster, document, previous),

@@ -46,7 +46,7 @@ class Trail:
         described = memory_pb2.AuditEntry(
             sequence=envelope.sequence,
             principal=envelope.actor,
-            action=envelope.action,
+            action=await sighting.action(),
             time=to_timestamp(envelope.time_micros),
             outcome=envelope.outcome,
             path=sighting.path,
@@ -63,8 +63,7 @@ class Trail:
             old = await document.before(version)
         if old:
             described.from_version, described.previous_author = old.number, old.author
-        described.action = await document.action_of(sighting.entry)
-        described.source_version = await document.source_of(sighting.entry)
+        described.source_version = await document.source_of(version)
         described.audience.CopyFrom(version.access.live_audience(sighting.roster).to_proto())
         if with_diff:
             await self._warm(sighting, version)

@@ -68,7 +68,7 @@ async def _change(sighting: Sighting, principal: str) -> memory_pb2.WatchRespons
         path=sighting.path,
         version=details.version,
         principal=envelope.actor,
-        action=await sighting.document.action_of(sighting.entry) if sighting.document else envelope.action,
+        action=await sighting.action(),
         time=to_timestamp(envelope.time_micros),
         member=details.member or details.reverted_principal,
         fact_id=details.fact_id,

@@ -14,7 +14,8 @@ class Version:
     path: str
     number: int
     author: str
-    action: common_pb2.Action.ValueType
+    action: common_pb2.Action.ValueType  # the envelope's: a restore of a private version is a write
+    source: int  # the version that a restore brought back
     time: int
     access: Access
     deleted: bool
@@ -31,6 +32,7 @@ class Version:
             details.version,
             envelope.actor,
             envelope.action,
+            details.source_version,
             envelope.time_micros,
             Access(details.owner, Audience.from_proto(details.audience), envelope.sequence),
             details.deleted,

@@ -97,6 +97,7 @@ def propose(attempt: Attempt, planned: Effect | Failure, draft: Draft) -> Propos
             item.space, request_id = SERVICE_LOG, scoped_request_id(request_id, attempt.space)
     else:
         effect = planned
+        item.action = effect.action or item.action
     details = effect.details
     details.salt, details.request_id = os.urandom(_SALT_BYTES), request_id
     details.request_digest = _salted(details.salt, attempt.fingerprint)

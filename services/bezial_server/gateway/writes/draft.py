@@ -20,6 +20,7 @@ class Effect:
     details: log_pb2.Details
     patch: Patch | None = None
     body: Body = EMPTY
+    action: common_pb2.Action.ValueType = common_pb2.ACTION_UNSPECIFIED  # to log, if not the mutation's
 
 
 class NothingToDo(Exception):

@@ -65,6 +65,7 @@ class _RevertDocument(Mutation):
         self.report = memory_pb2.RevertedDocument(path=self.path)
         self._request = request
         self._first = first
+        self._read: set[int] = set()  # the versions that the actor may read
 
     async def plan(self, actor: str, draft: Draft) -> Effect:
         self.report = memory_pb2.RevertedDocument(path=self.path)
@@ -97,9 +98,11 @@ class _RevertDocument(Mutation):
     async def _follow(self, draft: Draft, head: Version, readable: Callable[[Version], bool]) -> Undo:
         undo = Undo()
         run: tuple[Entry, Body] | None = None  # the newest of some adjacent versions that count alike
+        self._read.clear()
         async for entry, body in draft.documents.walk(draft.space, head):
             if not readable(Version.of(entry)):
                 continue
+            self._read.add(entry.details.version)
             if run and (self._part(entry) != self._part(run[0]) or run[0].details.deleted):
                 await asyncio.to_thread(self._step, undo, *run)
             if entry.details.request_id == self.request_id and run:
@@ -118,7 +121,7 @@ class _RevertDocument(Mutation):
             return "clean"
         if entry.actor == self._request.principal:
             return "unwanted"
-        return "restored" if entry.details.source_version else "kept"
+        return "restored" if entry.details.source_version in self._read else "kept"
 
     def _step(self, undo: Undo, entry: Entry, body: Body) -> None:
         data, access = None if entry.details.deleted else body.data, Version.of(entry).access

@@ -121,6 +121,9 @@ class Restore(_OnPath):
             actor, self.path, head, audience, (await draft.body(source)).data.decode(), draft
         )
         effect.details.source_version = source.number
+        if source.access.audience.private:
+            # Every reader of the new version may see its envelope, which must not tell of a hidden source.
+            effect.action = common_pb2.ACTION_WRITE
         return effect
 
 
