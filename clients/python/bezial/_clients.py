@@ -31,8 +31,8 @@ class _BaseClient(SpaceOperations, WriteOperations, ReadOperations, LogOperation
 
         `address` is HOST:PORT; by default BEZIAL_ADDRESS, or else 127.0.0.1:7411. `token` is a bearer token,
         or a function that is asked for one before each attempt; by default BEZIAL_TOKEN. `timeout` is the
-        seconds that a call may take, retries included. `tls` is True to trust the public authorities, or a PEM
-        file of those to trust; by default BEZIAL_TLS_CA or BEZIAL_TLS, or else plaintext.
+        seconds that a call may take, retries included. `tls` is True to trust the public authorities, or a
+        PEM file of those to trust; by default BEZIAL_TLS_CA or BEZIAL_TLS, or else plaintext.
         """
         address = address or os.environ.get("BEZIAL_ADDRESS") or _DEFAULT_ADDRESS
         if not _is_address(address):

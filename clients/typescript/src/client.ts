@@ -1,0 +1,260 @@
+import type { DescMethodUnary } from "@bufbuild/protobuf";
+import { Batch } from "./batch.js";
+import { type BezialError, InvalidArgument } from "./errors.js";
+import { MemoryService } from "./generated/bezial/v1/memory_pb.js";
+import { Lazy } from "./lazy.js";
+import { listing } from "./listing.js";
+import type * as Given from "./options.js";
+import { plain } from "./plain.js";
+import { build, checkedOptions } from "./requests.js";
+import type * as Result from "./results.js";
+import { Session } from "./session.js";
+import { openWatch } from "./watch.js";
+
+type Text = string | Uint8Array;
+
+const rpc = MemoryService.method;
+
+/** A client of one gateway, as one principal. It connects on first use, and calls may overlap. */
+export class Client {
+  readonly #session: Session;
+
+  /** `address` is HOST:PORT; by default BEZIAL_ADDRESS, or else 127.0.0.1:7411. */
+  constructor(address?: string, options?: Given.ClientOptions) {
+    this.#session = new Session(address, options);
+  }
+
+  /** Ends the connection, with its calls and watches. An idle client lets the process exit without this. */
+  close(): void {
+    this.#session.close();
+  }
+
+  /** The principal that the token names. */
+  async whoami(): Promise<string> {
+    return (await this.#call<{ principal: string }>(rpc.whoAmI, {})).principal;
+  }
+
+  /** Makes a token, for an hour by default. This client's token must be the service credential. */
+  async mintToken(principal: string, options?: Given.TokenOptions): Promise<Result.Token> {
+    if (options?.onlySpace === "") {
+      throw new InvalidArgument("onlySpace is empty, which would make a token for every space.");
+    }
+    return this.#call(rpc.mintToken, { principal }, options);
+  }
+
+  /** Creates a space, with the caller as its admin. */
+  createSpace(space: string, options?: Given.MutationOptions): Promise<Result.Commit> {
+    return this.#call(rpc.createSpace, { space }, options);
+  }
+
+  /** The caller's spaces, by id. */
+  spaces(): Result.Listing<Result.Space> {
+    return listing(this.#session, rpc.listSpaces, "spaces", {});
+  }
+
+  /** Adds a member or changes a role. */
+  setMember(
+    space: string,
+    principal: string,
+    role: Exclude<Result.Role, "unknown">,
+    options?: Given.MutationOptions,
+  ): Promise<Result.Commit> {
+    return this.#call(rpc.setMember, { space, principal, role }, options);
+  }
+
+  /** Removes a member, whose grants lapse. */
+  removeMember(space: string, principal: string, options?: Given.MutationOptions): Promise<Result.Commit> {
+    return this.#call(rpc.removeMember, { space, principal }, options);
+  }
+
+  /** The members, by id. */
+  members(space: string): Result.Listing<Result.Member> {
+    return listing(this.#session, rpc.listMembers, "members", { space });
+  }
+
+  /** Appends to the caller's note of the day. */
+  add(space: string, text: Text, options?: Given.AddOptions): Promise<Result.Receipt> {
+    return this.#commit(rpc.add, { space, text }, options);
+  }
+
+  /** Creates or replaces a document. */
+  write(space: string, path: string, content: Text, options?: Given.WriteOptions): Promise<Result.Receipt> {
+    return this.#commit(rpc.write, { space, path, content }, options);
+  }
+
+  /** Replaces `oldText`, which must occur once, or inserts lines after `afterLine` (0 is the top). */
+  async edit(space: string, path: string, change: Given.EditOptions): Promise<Result.Receipt> {
+    if ((change?.oldText ?? change?.afterLine) == null) {
+      throw new InvalidArgument("An edit takes newText, and one of oldText and afterLine.");
+    }
+    const { newText, ...options } = change;
+    return this.#commit(rpc.edit, { space, path, newText }, options);
+  }
+
+  /** Gives a receipt or an error for each item. Rejects only if the server answered for none. */
+  async writeMany(
+    space: string,
+    items: Iterable<Given.Add | Given.Write> | AsyncIterable<Given.Add | Given.Write>,
+  ): Promise<(Result.Receipt | BezialError)[]> {
+    return new Batch(this.#session, space).run(items);
+  }
+
+  /** Writes an earlier version's content as a new version. */
+  restore(
+    space: string,
+    path: string,
+    version: number,
+    options?: Given.VersionOptions & Given.AudienceOptions,
+  ): Promise<Result.Receipt> {
+    return this.#commit(rpc.restore, { space, path, version }, options);
+  }
+
+  /** Writes a tombstone. History stays. */
+  delete(space: string, path: string, options?: Given.VersionOptions): Promise<Result.Receipt> {
+    return this.#commit(rpc.delete, { space, path }, options);
+  }
+
+  /** Withdraws a fact without changing its document. */
+  retract(space: string, factId: string, options?: Given.MutationOptions): Promise<Result.Commit> {
+    return this.#call(rpc.retract, { space, factId }, options);
+  }
+
+  /** Undoes a principal's writes, as new versions, and keeps the edits of others. */
+  revert(space: string, principal: string, options?: Given.RevertOptions): Promise<Result.Revert> {
+    return this.#call(rpc.revert, { space, principal }, options);
+  }
+
+  /** A version of a document; the newest by default. */
+  async read(space: string, path: string, options?: { version?: number }): Promise<Result.Document> {
+    type Reply = { document: Result.DocumentVersion; content: string };
+    const { document, content } = await this.#call<Reply>(rpc.read, { space, path }, options);
+    return { ...document, content };
+  }
+
+  /** The documents that are not deleted, by path. */
+  list(space: string, options?: { prefix?: string }): Result.Listing<Result.DocumentVersion> {
+    return listing(this.#session, rpc.listDocuments, "documents", { space }, options);
+  }
+
+  /** A document's versions, oldest first by default. */
+  history(
+    space: string,
+    path: string,
+    options?: { newestFirst?: boolean },
+  ): Result.Listing<Result.DocumentVersion> {
+    return listing(this.#session, rpc.listHistory, "versions", { space, path }, options);
+  }
+
+  /** A unified diff; by default, of the newest version against the one before it. */
+  diff(
+    space: string,
+    path: string,
+    options?: { fromVersion?: number; toVersion?: number },
+  ): Promise<Result.Diff> {
+    return this.#call(rpc.diff, { space, path }, options);
+  }
+
+  /** Who wrote each line of a version. */
+  blame(space: string, path: string, options?: { version?: number }): Promise<Result.Blame> {
+    return this.#call(rpc.blame, { space, path }, options);
+  }
+
+  /** The log entries that the caller may see, oldest first by default. */
+  audit(space: string, options?: Given.AuditOptions): Result.Listing<Result.AuditEntry> {
+    return listing(this.#session, rpc.audit, "entries", { space }, options);
+  }
+
+  /**
+   * The changes from now on, or after a sequence, with no gap or repeat. Iterate it directly, or `await` it
+   * first to fix where it starts.
+   */
+  watch(
+    space: string,
+    options?: { afterSequence?: number },
+  ): Promise<Result.Watch> & AsyncIterable<Result.Change> {
+    const open = async () => openWatch(this.#session, build(rpc.watch.input, { space }, options));
+    const watching: Lazy<Result.Watch, Result.Change> = new Lazy(open, async function* () {
+      yield* await watching;
+    });
+    return watching;
+  }
+
+  /** The facts that best answer a query, each followed by those that it conflicts with. */
+  recall(space: string, query: string, options?: Given.RecallOptions): Promise<Result.Recall> {
+    return this.#call(rpc.recall, { space, query }, options);
+  }
+
+  /** The facts that match the filters, newest first. */
+  facts(space: string, options?: Given.FactOptions): Result.Listing<Result.Fact> {
+    return listing(this.#session, rpc.listFacts, "facts", { space }, options);
+  }
+
+  /** One fact, with what it replaced, what replaced it and who disputes it. */
+  fact(space: string, factId: string): Promise<Result.FactStory> {
+    return this.#call(rpc.getFact, { space, factId });
+  }
+
+  /** The open disagreements, newest first. */
+  conflicts(space: string, options?: Given.TimeOptions): Result.Listing<Result.Conflict> {
+    return listing(this.#session, rpc.listConflicts, "conflicts", { space }, options);
+  }
+
+  /** The entities, most mentioned first. */
+  entities(
+    space: string,
+    options?: Given.TimeOptions & { contains?: string },
+  ): Result.Listing<Result.Entity> {
+    return listing(this.#session, rpc.listEntities, "entities", { space }, options);
+  }
+
+  /** Entities and the current facts that join them. */
+  factGraph(space: string, options?: Given.FactGraphOptions): Promise<Result.FactGraph> {
+    return this.#call(rpc.getFactGraph, { space }, options);
+  }
+
+  /** Documents and their links. */
+  fileMap(space: string, options?: Given.FileMapOptions): Promise<Result.FileMap> {
+    return this.#call(rpc.getFileMap, { space }, options);
+  }
+
+  /** Derives the graph again from the log, and resolves when the new one is in use. */
+  async rebuild(
+    space: string,
+    options?: { onProgress?: (progress: Result.RebuildProgress) => void },
+  ): Promise<Result.RebuildProgress> {
+    checkedOptions(options, ["onProgress"]);
+    let progress = { sequence: 0, targetSequence: 0 };
+    for await (const message of this.#session.stream(rpc.rebuild, build(rpc.rebuild.input, { space }, {}))) {
+      progress = plain(rpc.rebuild.output, message) as Result.RebuildProgress;
+      options?.onProgress?.(progress);
+    }
+    this.#session.checkOpen(); // closing the client also ends the stream
+    return progress;
+  }
+
+  /** A signed checkpoint, with proofs that the log holds `sequence` and extends `oldSize`. */
+  checkpoint(space: string, options?: { sequence?: number; oldSize?: number }): Promise<Result.Checkpoint> {
+    return this.#call(rpc.getCheckpoint, { space }, options);
+  }
+
+  /** Checks log, storage and graph, and that the log extends a checkpoint saved earlier. */
+  verify(space: string, options?: { checkpoint?: string }): Promise<Result.Verification> {
+    return this.#call(rpc.verify, { space }, options);
+  }
+
+  /** Replays the versions that storage lacks. This client's token must be the service credential. */
+  repair(space: string): Promise<Result.Repair> {
+    return this.#call(rpc.repair, { space });
+  }
+
+  async #call<T>(method: DescMethodUnary, required: Record<string, unknown>, options?: object): Promise<T> {
+    return plain(
+      method.output,
+      await this.#session.call(method, build(method.input, required, options)),
+    ) as T;
+  }
+
+  async #commit(method: DescMethodUnary, required: Record<string, unknown>, options?: object) {
+    return (await this.#call<{ receipt: Result.Receipt }>(method, required, options)).receipt;
+  }
+}

@@ -1,0 +1,123 @@
+// What calls take.
+import type { Outcome, Visibility } from "./results.js";
+
+export interface ClientOptions {
+  /** A bearer token, or a function that is asked for one before each attempt. By default, BEZIAL_TOKEN. */
+  token?: string | (() => string | Promise<string>);
+  /** How long a call may take, retries included: 60,000 by default. */
+  timeoutMs?: number;
+  /**
+   * `true` trusts the public authorities; `ca` is the PEM text of the ones to trust instead. By default,
+   * BEZIAL_TLS_CA or BEZIAL_TLS, or else plaintext.
+   */
+  tls?: boolean | { ca: string | Uint8Array };
+}
+
+export interface TokenOptions {
+  /** An hour by default. */
+  ttlSeconds?: number;
+  /** The one space in which the token works. */
+  onlySpace?: string;
+  readOnly?: boolean;
+}
+
+export interface MutationOptions {
+  /** Random by default. A request that is sent again with the same id applies once. */
+  requestId?: string;
+}
+
+export interface AudienceOptions {
+  /** If absent, a document keeps the one it has, and a new one is for the whole space. */
+  visibility?: Exclude<Visibility, "unknown">;
+  /** The members who may read a private version. */
+  grants?: readonly string[];
+}
+
+export interface VersionOptions extends MutationOptions {
+  /** Go ahead only if this is the newest version; 0 means only if the document is absent or deleted. */
+  expectedVersion?: number;
+}
+
+export interface AddOptions extends MutationOptions, AudienceOptions {
+  /** When it happened, if not now. */
+  occurredAt?: Date;
+}
+
+export interface WriteOptions extends AddOptions, VersionOptions {}
+
+export type EditOptions = VersionOptions & { newText: string } & (
+    | { oldText: string; afterLine?: never }
+    | { afterLine: number; oldText?: never }
+  );
+
+export interface RevertOptions extends MutationOptions {
+  /** The first write to undo, by time or by sequence. With neither, all of them. */
+  since?: Date;
+  sinceSequence?: number;
+  dryRun?: boolean;
+}
+
+/** An item for `writeMany`, with the arguments of `add`. */
+export interface Add extends AddOptions {
+  text: string | Uint8Array;
+}
+
+/** An item for `writeMany`, with the arguments of `write`. */
+export interface Write extends WriteOptions {
+  path: string;
+  content: string | Uint8Array;
+}
+
+export interface AuditOptions {
+  path?: string;
+  /** The actor. */
+  principal?: string;
+  /** Inclusive. */
+  since?: Date;
+  /** Exclusive. */
+  until?: Date;
+  outcome?: Exclude<Outcome, "unknown">;
+  newestFirst?: boolean;
+  /** Leave diffs out, which is quicker. */
+  omitDiffs?: boolean;
+}
+
+export interface TimeOptions {
+  /** What the space knew then; now by default. */
+  knownAt?: Date;
+  /** What held then; now by default. */
+  validAt?: Date;
+}
+
+export interface FactOptions extends TimeOptions {
+  /** Only facts that this principal said. */
+  author?: string;
+  /** Only facts that mention this entity. */
+  about?: string;
+  pathPrefix?: string;
+  /** Also superseded and withdrawn facts. */
+  includeHistory?: boolean;
+}
+
+export interface RecallOptions extends FactOptions {
+  /** 10 by default; at most 1,000. */
+  limit?: number;
+  /** Do not wait for new facts. */
+  allowStale?: boolean;
+  /** Return only as many facts as fit in `prompt` in about this many tokens. */
+  maxTokens?: number;
+}
+
+export interface FileMapOptions extends Pick<TimeOptions, "knownAt"> {
+  /** Only this document's links and backlinks. */
+  path?: string;
+  pathPrefix?: string;
+  limit?: number;
+}
+
+export interface FactGraphOptions extends TimeOptions {
+  /** Where to start; by default, the most mentioned entities. */
+  entity?: string;
+  depth?: number;
+  limit?: number;
+}

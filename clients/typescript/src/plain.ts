@@ -1,0 +1,70 @@
+// Reply messages as plain objects, with numbers, Dates and strings for enums.
+import type { DescField, DescMessage, Message } from "@bufbuild/protobuf";
+import { type Timestamp, TimestampSchema } from "@bufbuild/protobuf/wkt";
+import type { Action, Outcome, Role, Visibility } from "./generated/bezial/v1/common_pb.js";
+import { ErrorReasonSchema } from "./generated/bezial/v1/errors_pb.js";
+import type { FactStatus } from "./generated/bezial/v1/facts_pb.js";
+import type { ChangeKind } from "./generated/bezial/v1/memory_pb.js";
+
+/** An enum's values. One that is newer than this client reads as "unknown". */
+export type Names<Enum> = Lowercase<Exclude<keyof Enum & string, "UNSPECIFIED">> | "unknown";
+
+type EnumNames<T> =
+  | (T extends Action ? Names<typeof Action> : never)
+  | (T extends ChangeKind ? Names<typeof ChangeKind> : never)
+  | (T extends FactStatus ? Names<typeof FactStatus> : never)
+  | (T extends Outcome ? Names<typeof Outcome> : never)
+  | (T extends Role ? Names<typeof Role> : never)
+  | (T extends Visibility ? Names<typeof Visibility> : never);
+
+type PlainValue<T> = T extends bigint
+  ? number
+  : T extends number
+    ? number extends T
+      ? number
+      : EnumNames<T>
+    : T extends Timestamp
+      ? Date
+      : T extends Message
+        ? Plain<T>
+        : T extends (infer Item)[]
+          ? PlainValue<Item>[]
+          : T;
+
+/** `Optional` names the fields that the server may leave unset. */
+export type Plain<M, Optional = "validUntil" | "problem"> = {
+  [K in keyof M as Exclude<K, keyof Message | Optional>]-?: PlainValue<NonNullable<M[K]>>;
+} & { [K in keyof M as Extract<K, Optional>]?: PlainValue<NonNullable<M[K]>> };
+
+export function plain(schema: DescMessage, message: object): object {
+  const result: Record<string, unknown> = {};
+  for (const field of schema.fields) {
+    const given: unknown = Reflect.get(message, field.localName);
+    const value = Array.isArray(given)
+      ? given.map((item) => plainValue(field, item))
+      : plainValue(field, given);
+    if (value !== undefined) {
+      result[field.localName] = value;
+    }
+  }
+  return result;
+}
+
+function plainValue(field: DescField, value: unknown): unknown {
+  if (field.enum) {
+    const name = value ? (field.enum.value[value as number]?.localName ?? "UNKNOWN") : undefined;
+    // Reasons are spelt as they are on errors.
+    return field.enum === ErrorReasonSchema ? (name ?? "") : name?.toLowerCase();
+  }
+  if (field.message && value) {
+    const isTime = field.message.typeName === TimestampSchema.typeName;
+    return isTime ? dateOf(value as Timestamp) : plain(field.message, value);
+  }
+  return typeof value === "bigint" ? Number(value) : value;
+}
+
+// The server counts microseconds and a Date milliseconds. Rounding up keeps a write inside
+// `knownAt: itsTime`.
+function dateOf(time: Timestamp): Date {
+  return new Date(Number(time.seconds) * 1000 + Math.ceil(time.nanos / 1e6));
+}

@@ -1,0 +1,60 @@
+// What calls return. The fields, and their comments, are those of the protos.
+import type * as common from "./generated/bezial/v1/common_pb.js";
+import type * as facts from "./generated/bezial/v1/facts_pb.js";
+import type * as pb from "./generated/bezial/v1/memory_pb.js";
+import type { Names, Plain } from "./plain.js";
+
+export type Action = Names<typeof common.Action>;
+export type ChangeKind = Names<typeof pb.ChangeKind>;
+export type FactStatus = Names<typeof facts.FactStatus>;
+export type Outcome = Names<typeof common.Outcome>;
+export type Role = Names<typeof common.Role>;
+export type Visibility = Names<typeof common.Visibility>;
+
+/** `await` it for an array of every item, or use `for await` to fetch pages as you go. */
+export interface Listing<T> extends Promise<T[]>, AsyncIterable<T> {}
+
+/** An open stream of changes. Leaving a `for await` loop over it closes it. */
+export interface Watch extends AsyncIterable<Change> {
+  /** The position reached. Pass it as `afterSequence` to go on from here. */
+  readonly sequence: number;
+  close(): void;
+}
+
+export interface Audience extends Plain<common.Audience> {}
+export interface AuditEntry extends Omit<Plain<pb.AuditEntry, "audience" | "role">, "reason"> {
+  /** Why it was denied or rejected, spelt like an error's `reason`; otherwise empty. */
+  reason: string;
+}
+export interface Blame extends Plain<pb.BlameResponse> {}
+export interface BlameRange extends Plain<pb.BlameRange> {}
+export interface Change extends Plain<pb.WatchResponse, "action" | "time"> {}
+export interface Checkpoint extends Plain<pb.GetCheckpointResponse> {}
+/** Where in the log a change landed, if it made no version. */
+export interface Commit {
+  sequence: number;
+}
+export interface Conflict extends Plain<facts.Conflict> {}
+export interface Diff extends Plain<pb.DiffResponse> {}
+export interface Document extends DocumentVersion {
+  content: string;
+}
+export interface DocumentLink extends Plain<facts.DocumentLink> {}
+export interface DocumentVersion extends Plain<pb.DocumentVersion> {}
+export interface Entity extends Plain<facts.Entity> {}
+export interface Fact extends Plain<facts.Fact> {}
+export interface FactGraph extends Plain<pb.GetFactGraphResponse> {}
+export interface FactStory extends Plain<pb.GetFactResponse> {}
+export interface FileMap extends Plain<pb.GetFileMapResponse> {}
+export interface MappedDocument extends Plain<facts.MappedDocument> {}
+export interface Member extends Plain<pb.Member> {}
+export interface Problem extends Plain<pb.Problem> {}
+export interface RebuildProgress extends Plain<pb.RebuildResponse> {}
+export interface Recall extends Plain<pb.RecallResponse> {}
+export interface Receipt extends Plain<pb.Receipt> {}
+export interface Repair extends Plain<pb.RepairResponse> {}
+export interface Revert extends Plain<pb.RevertResponse> {}
+export interface RevertedDocument extends Plain<pb.RevertedDocument> {}
+export interface Space extends Plain<pb.Space> {}
+export interface Token extends Plain<pb.MintTokenResponse> {}
+export interface Verification extends Plain<pb.VerifyResponse> {}
