@@ -1,11 +1,15 @@
 import asyncio
+from contextlib import closing
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
 from bezial_server.core import errors, limits
 from bezial_server.core.errors import Failure, StartupError
+from bezial_server.runtime.settings import Settings
 from bezial_server.storage import history
+from bezial_server.storage.s3.bucket import Bucket
 from bezial_server.storage.s3.versions import Versions
 from bezial_server.storage.service import open_service
 from bezial_server.storage.store import Key, Write
@@ -15,6 +19,7 @@ from tests.storage.proxy import CUT_BODY, FORWARD, LOSE_REPLY, proxy_to
 THROTTLED = (429, "TooManyRequests")
 BROKEN = (500, "InternalError")
 CONFLICT = (409, "ConditionalRequestConflict")
+BROKEN_UPLOADS = [(400, code) for code in ("RequestTimeout", "IncompleteBody", "ClientDisconnect")]
 
 
 @pytest.fixture
@@ -46,7 +51,7 @@ async def test_a_version_costs_one_create_only_put(storage, proxy, bucket):
     assert proxy.methods() == ["GET", "GET"]  # the listing, then that version's hash
 
 
-@pytest.mark.parametrize("fault", [THROTTLED, BROKEN, CONFLICT, LOSE_REPLY], ids=str)
+@pytest.mark.parametrize("fault", [THROTTLED, BROKEN, CONFLICT, LOSE_REPLY, *BROKEN_UPLOADS], ids=str)
 async def test_a_passing_fault_is_retried_and_a_lasting_one_is_unavailable(storage, proxy, fault):
     note = Note()
     proxy.faults["PUT"].extend([fault, fault])
@@ -69,6 +74,34 @@ async def test_a_failed_read_is_never_taken_for_absence_or_damage(storage, proxy
         with pytest.raises(Failure) as caught:
             await call
         assert caught.value.reason == errors.UNAVAILABLE
+
+
+async def test_retries_outlast_the_second_in_which_r2_throttles_a_key(bucket, monkeypatch):
+    pauses = []
+    clock = SimpleNamespace(sleep=pauses.append, monotonic=lambda: sum(pauses))
+    monkeypatch.setattr("bezial_server.storage.s3.bucket.time", clock)
+    monkeypatch.setattr("bezial_server.storage.s3.bucket.random", SimpleNamespace(uniform=min))
+    with proxy_to(bucket.settings.s3_endpoint) as proxy:
+        async with open_service(replace(bucket.settings, s3_endpoint=proxy.endpoint)) as storage:
+            proxy.faults["PUT"].extend([THROTTLED] * 3)
+            await store(storage, whole("a", 1, b"text"))
+    assert sum(pauses) > 1
+
+
+async def test_an_emptied_object_is_damage_and_not_an_outage(storage, bucket):
+    await store(storage, whole("a", 1, b"text"))
+    bucket.overwrite(next(key for key in bucket.sizes() if "/documents/" in key), b"")
+    with pytest.raises(Failure) as caught:
+        await latest(storage, "a")
+    assert caught.value.reason == errors.DATA_LOSS
+
+
+@pytest.mark.parametrize(("given", "used"), [("auto", "eu-west-1"), ("us-west-2", "us-west-2")])
+def test_on_aws_the_default_region_is_that_of_the_environment(given, used, monkeypatch):
+    monkeypatch.setenv("AWS_DEFAULT_REGION", "eu-west-1")
+    settings = Settings(s3_bucket="notes", s3_region=given, s3_access_key_id="id", s3_secret_access_key="key")
+    with closing(Bucket(settings, connections=1)) as unused:
+        assert unused._client.meta.region_name == used
 
 
 @pytest.mark.parametrize("status", [403, 409])

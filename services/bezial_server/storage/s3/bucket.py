@@ -18,10 +18,14 @@ T = TypeVar("T")
 
 _ATTEMPTS = 4
 _FIRST_PAUSE_SECONDS = 0.05
+# R2 answers 429 to a second write of one key within a second, so the pauses must add up to more.
+_THROTTLED_PAUSE_FACTOR = 8
 _STOP_RETRYING_SECONDS = 5
 # R2 answers with the second, as 403 or 409, when a bucket lock covers the key that exists.
 _KEY_EXISTS = ("PreconditionFailed", "ObjectLockedByBucketPolicy")
 _WORTH_RETRYING = (408, 409, 429)
+# S3 and R2 answer 400 to an upload that stalled or broke off.
+_BROKEN_UPLOAD = ("RequestTimeout", "IncompleteBody", "ClientDisconnect")
 
 
 class Bucket:
@@ -29,10 +33,12 @@ class Bucket:
 
     def __init__(self, settings: Settings, connections: int) -> None:
         self._name = settings.s3_bucket or ""
+        # "auto" is R2's region. AWS has none of that name, so there boto3 takes it from its usual sources.
+        on_aws_without_region = settings.s3_region == "auto" and not settings.s3_endpoint
         self._client = boto3.Session().client(
             "s3",
             endpoint_url=settings.s3_endpoint,
-            region_name=settings.s3_region,
+            region_name=None if on_aws_without_region else settings.s3_region,
             aws_access_key_id=settings.s3_access_key_id,
             aws_secret_access_key=settings.s3_secret_access_key,
             config=Config(
@@ -71,10 +77,16 @@ class Bucket:
 
     def read(self, key: str, first_bytes: int | None = None) -> bytes | None:
         extent: dict[str, Any] = {"Range": f"bytes=0-{first_bytes - 1}"} if first_bytes else {}
-        return self._call(
-            lambda: self._client.get_object(Bucket=self._name, Key=key, **extent)["Body"].read(),
-            none_on=("NoSuchKey",),
-        )
+
+        def get() -> bytes:
+            try:
+                return self._client.get_object(Bucket=self._name, Key=key, **extent)["Body"].read()
+            except ClientError as error:
+                if _cause(error) == "InvalidRange":  # the object is empty
+                    return b""
+                raise
+
+        return self._call(get, none_on=("NoSuchKey",))
 
     def keys(self, prefix: str, page_size: int) -> Iterator[str]:
         """What follows the prefix in each key, in order. Pages are fetched as they are needed."""
@@ -110,7 +122,8 @@ class Bucket:
                 spent = attempt == _ATTEMPTS or time.monotonic() - started > _STOP_RETRYING_SECONDS
                 if spent or not _may_pass(error):
                     raise Failure(errors.UNAVAILABLE, f"The bucket cannot be used ({cause}).") from error
-            time.sleep(_FIRST_PAUSE_SECONDS * 2**attempt * random.uniform(0.25, 0.75))
+                factor = _THROTTLED_PAUSE_FACTOR if _status(error) == 429 else 1
+            time.sleep(_FIRST_PAUSE_SECONDS * factor * 2**attempt * random.uniform(0.25, 0.75))
             attempt += 1
 
 
@@ -121,10 +134,15 @@ def _cause(error: Exception) -> str:
     return type(error).__name__
 
 
-def _may_pass(error: Exception) -> bool:
+def _status(error: Exception) -> int | None:
     if isinstance(error, ClientError):
-        status = error.response.get("ResponseMetadata", {}).get("HTTPStatusCode", 500)
-        return status >= 500 or status in _WORTH_RETRYING
+        return error.response.get("ResponseMetadata", {}).get("HTTPStatusCode")
+    return None
+
+
+def _may_pass(error: Exception) -> bool:
+    if status := _status(error):
+        return status >= 500 or status in _WORTH_RETRYING or _cause(error) in _BROKEN_UPLOAD
     return not isinstance(error, NoCredentialsError)
 
 
