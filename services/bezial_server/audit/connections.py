@@ -91,6 +91,10 @@ class Connections:
             autocommit=True,
             prepare_threshold=0,
             connect_timeout=CONNECT_SECONDS,
+            # The system's default is two hours, by when a firewall has silently dropped an idle connection.
+            keepalives_idle=30,
+            keepalives_interval=10,
+            keepalives_count=3,
             client_encoding="utf8",
             # A standby could answer with less than has been acknowledged.
             target_session_attrs="primary",

@@ -60,7 +60,9 @@ def _connected(url: str, advice: str) -> Iterator[Connection]:
             "with characters such as @ and / in the password percent-encoded."
         )
     try:
-        connection = psycopg.connect(url, connect_timeout=_CONNECT_SECONDS, client_encoding="utf8")
+        connection = psycopg.connect(
+            url, connect_timeout=_CONNECT_SECONDS, client_encoding="utf8", target_session_attrs="primary"
+        )
     except psycopg.Error as error:
         raise StartupError(
             f"Cannot connect to Postgres: {_first_line(error)}. Check the URL, that the server is running, "

@@ -31,6 +31,8 @@ async def listening(
             # Otherwise a second server on the port would silently take half of the connections.
             ("grpc.so_reuseport", 0),
             ("grpc.http2.min_ping_interval_without_data_ms", 10_000),
+            # By default a client that has vanished keeps its streams, which are limited, for two hours.
+            ("grpc.keepalive_time_ms", 60_000),
             # By default gRPC cancels calls once a thousand are waiting to be taken up.
             ("grpc.server.max_pending_requests", 20_000),
             ("grpc.server.max_pending_requests_hard_limit", 30_000),
