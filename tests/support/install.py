@@ -31,9 +31,10 @@ _POM = f"""<project>
 def install_conda_packages():
     prefix = FOLDER / "conda"
     if not all((prefix / "bin" / program).exists() for program in CONDA_PACKAGES):
-        create = [find("micromamba"), "create", "--yes", "--quiet", "--prefix", prefix]
+        verb = "install" if (prefix / "conda-meta").is_dir() else "create"
+        install = [find("micromamba"), verb, "--yes", "--quiet", "--prefix", prefix]
         channel = ["--override-channels", "--channel", "conda-forge"]
-        subprocess.run([*create, *channel, *CONDA_PACKAGES.values()], check=True)
+        subprocess.run([*install, *channel, *CONDA_PACKAGES.values()], check=True)
 
 
 def install_neo4j():
@@ -77,7 +78,7 @@ def main():
             problems.append(str(error))
     if problems:
         sys.exit("\n".join(problems))
-    print(f"MinIO, Neo4j, grpcurl and buf are in {FOLDER}")
+    print(f"The tests' programs are in {FOLDER}")
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sysconfig
 from pathlib import Path
 
 NEO4J_VERSION = "5.26.30"
@@ -9,6 +10,9 @@ CONDA_PACKAGES = {
     "minio": "minio-server=2025.01.20.14.49.07",
     "grpcurl": "grpcurl=1.9.3",
     "buf": "buf=1.66.0",
+    "actionlint": "actionlint=1.7.12",
+    "docker-compose": "docker-compose=5.5.1",
+    "kustomize": "kustomize=5.8.1",
 }
 
 FOLDER = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "bezial-tools"
@@ -28,7 +32,8 @@ def find(program):
     else:
         # Debian keeps the Postgres server's programs off the PATH.
         postgres = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
-        folders = [FOLDER / "conda" / "bin", os.environ.get("PATH", ""), *postgres]
+        ours = [FOLDER / "conda" / "bin", sysconfig.get_path("scripts")]
+        folders = [*ours, os.environ.get("PATH", ""), *postgres]
         found = shutil.which(program, path=os.pathsep.join(map(str, folders)))
     if found is None:
         raise MissingTool(program)
@@ -40,6 +45,8 @@ def _how_to_get(program):
         return "run `make tools`, which needs micromamba"
     if program == "neo4j":
         return "run `make tools`, which needs Java 17 or later and Maven"
-    if program in ("postgres", "initdb"):
+    if program in ("postgres", "initdb", "pg_dump", "pg_restore"):
         return "install the PostgreSQL server (Debian: apt-get install postgresql)"
+    if program == "promtool":
+        return "install Prometheus (Debian: apt-get install --no-install-recommends prometheus)"
     return "install it with your system's package manager"
