@@ -197,13 +197,7 @@ class Production(Deployment):
 
     def _prepare_bucket(self, s3):
         self.bucket = s3.create_bucket()
-        return {
-            "s3_bucket": self.bucket,
-            "s3_endpoint": s3.endpoint,
-            "s3_region": s3.region,
-            "s3_access_key_id": s3.access_key,
-            "s3_secret_access_key": s3.secret_key,
-        }
+        return s3.settings(self.bucket)
 
     def _prepare_database(self, postgres):
         from bezial_server.audit.migrate import migrate

@@ -48,6 +48,16 @@ class Buckets:
             "s3", endpoint_url=self.endpoint, config=Config(s3={"addressing_style": "path"}, proxies={})
         )
 
+    def settings(self, bucket):
+        """Those of a Bezial server that stores in the bucket."""
+        return {
+            "s3_bucket": bucket,
+            "s3_endpoint": self.endpoint,
+            "s3_region": self.region,
+            "s3_access_key_id": self.access_key,
+            "s3_secret_access_key": self.secret_key,
+        }
+
     def create_bucket(self):
         name = f"test-{secrets.token_hex(6)}"
         self.client().create_bucket(Bucket=name)
