@@ -7,6 +7,8 @@ import grpc
 from google.rpc.error_details_pb2 import ErrorInfo
 from google.rpc.status_pb2 import Status
 
+from bezial.v1 import errors_pb2
+from bezial.v1 import memory_pb2 as pb
 from tests.support.deployment import channel
 
 
@@ -67,5 +69,22 @@ def refuse(code, reason, message="Refused.", **metadata):
         status.details.add().Pack(ErrorInfo(domain="bezial", reason=reason, metadata=metadata))
         context.set_trailing_metadata([("grpc-status-details-bin", status.SerializeToString())])
         context.abort(code, status.message)
+
+    return fault
+
+
+def fail_items(*positions):
+    """Keeps those items from the server, and answers UNAVAILABLE for them."""
+
+    def fault(data, forward, _context):
+        request = pb.BatchWriteRequest.FromString(data)
+        for position in reversed(positions):
+            del request.items[position]
+        reply = pb.BatchWriteResponse.FromString(forward(request.SerializeToString()))
+        for position in positions:
+            reply.results.insert(
+                position, pb.BatchResult(error={"reason": errors_pb2.ERROR_REASON_UNAVAILABLE})
+            )
+        return reply.SerializeToString()
 
     return fault

@@ -3,32 +3,14 @@ from grpc import StatusCode
 
 import bezial
 from bezial import Add, Write, _batches
-from bezial.v1 import errors_pb2
 from bezial.v1 import memory_pb2 as pb
-from tests.sdk.relay import lose_reply, refuse
+from tests.sdk.relay import fail_items, lose_reply, refuse
 
 
 @pytest.fixture
 def ana(relay, embedded):
     with bezial.Client(relay.address, embedded.token("ana")) as client:
         yield client
-
-
-def fail_items(*positions):
-    """Keeps those items from the server, and answers UNAVAILABLE for them."""
-
-    def fault(data, forward, _context):
-        request = pb.BatchWriteRequest.FromString(data)
-        for position in reversed(positions):
-            del request.items[position]
-        reply = pb.BatchWriteResponse.FromString(forward(request.SerializeToString()))
-        for position in positions:
-            reply.results.insert(
-                position, pb.BatchResult(error={"reason": errors_pb2.ERROR_REASON_UNAVAILABLE})
-            )
-        return reply.SerializeToString()
-
-    return fault
 
 
 def outcomes(results):

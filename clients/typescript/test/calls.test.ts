@@ -1,0 +1,158 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { BezialError, Client, InvalidArgument, NotFound, PermissionDenied, VersionConflict } from "bezial";
+import { operator, team } from "./team.js";
+
+test("a document's audit trail, awaited as an array", async () => {
+  const { alice, bob } = await team("team");
+  const started = Date.now();
+  await alice.write("team", "alice/preferences.md", "I like tea.\n");
+  await alice.write("team", "alice/preferences.md", "I like coffee.\n");
+  await assert.rejects(bob.write("team", "alice/preferences.md", "No.\n"), PermissionDenied);
+
+  const entries = await alice.audit("team", { path: "alice/preferences.md" });
+
+  assert.deepEqual(
+    entries.map((entry) => [entry.principal, entry.action, entry.outcome, entry.toVersion, entry.reason]),
+    [
+      ["alice", "write", "allowed", 1, ""],
+      ["alice", "write", "allowed", 2, ""],
+      ["bob", "write", "denied", 0, "PERMISSION_DENIED"],
+    ],
+  );
+  assert.match(entries[1]?.diff ?? "", /^-I like tea\.\n\+I like coffee\.$/m);
+  assert.ok(entries.every((entry) => entry.time.getTime() >= started));
+  assert.equal((await alice.audit("team", { outcome: "denied" })).length, 1);
+});
+
+test("spaces and members", async () => {
+  const { space, alice, bob } = await team();
+  assert.equal(await bob.whoami(), "bob");
+  assert.deepEqual(
+    (await bob.spaces()).find(({ id }) => id === space),
+    { id: space, role: "writer" },
+  );
+  assert.deepEqual(await alice.removeMember(space, "bob"), { sequence: 3 });
+  assert.deepEqual(await alice.members(space), [{ principal: "alice", role: "admin" }]);
+  await assert.rejects(bob.list(space), { name: "NotFound", reason: "SPACE_NOT_FOUND" });
+});
+
+test("a token may be held to reading one space", async () => {
+  const [{ space }, other] = await Promise.all([team(), team()]);
+  const { token } = await operator.mintToken("alice", { onlySpace: space, readOnly: true });
+  const held = new Client(undefined, { token: async () => token });
+  assert.deepEqual(await held.list(space), []);
+  await assert.rejects(held.add(space, "No."), PermissionDenied);
+  await assert.rejects(held.list(other.space), BezialError);
+});
+
+test("versions: edit, diff, blame, restore, revert and delete", async () => {
+  const { space, alice, bob } = await team();
+  await alice.write(space, "plan.md", "One.\nTwo.\n", { expectedVersion: 0 });
+  await bob.edit(space, "plan.md", { oldText: "Two.", newText: "" });
+  await bob.edit(space, "plan.md", { afterLine: 0, newText: "Zero.\n" });
+  assert.equal((await alice.read(space, "plan.md")).content, "Zero.\nOne.\n\n");
+  assert.match((await alice.diff(space, "plan.md")).diff, /^\+Zero\.$/m);
+  assert.deepEqual(
+    (await alice.blame(space, "plan.md")).ranges.map(({ author }) => author),
+    ["bob", "alice", "bob"],
+  );
+  await assert.rejects(
+    alice.write(space, "plan.md", "Late.", { expectedVersion: 0 }),
+    (error) => error instanceof VersionConflict && error.currentVersion === 3,
+  );
+
+  await alice.revert(space, "bob");
+  assert.equal((await alice.read(space, "plan.md")).content, "One.\nTwo.\n");
+  await alice.restore(space, "plan.md", 2);
+  await alice.delete(space, "plan.md");
+  await assert.rejects(alice.read(space, "plan.md"), NotFound);
+  assert.equal((await alice.read(space, "plan.md", { version: 5 })).content, "One.\n\n");
+  const [newest] = await alice.history(space, "plan.md", { newestFirst: true });
+  assert.deepEqual([newest?.version, newest?.deleted], [6, true]);
+});
+
+test("text comes back byte for byte", async () => {
+  const { space, alice } = await team();
+  const texts = ["", "\uFEFF# Café\r\n\r\n🙂\r\n", `${"x".repeat(5 * 2 ** 20)}\n`];
+  for (const [index, text] of texts.entries()) {
+    await alice.write(space, `${index}.md`, Buffer.from(text));
+    assert.ok((await alice.read(space, `${index}.md`)).content === text);
+  }
+});
+
+test("two members disagree, and a private note stays private", async () => {
+  const { space, alice, bob } = await team();
+  await alice.add(space, "Atlas is owned by Dana.");
+  await bob.add(space, "Atlas is not owned by Dana.");
+  const secret = await alice.add(space, "Atlas will be cancelled.", { visibility: "private" });
+
+  const { facts } = await bob.recall(space, "Atlas");
+  const [first, second] = facts;
+  assert.ok(first && second);
+  assert.deepEqual(facts.map(({ author }) => author).sort(), ["alice", "bob"]);
+  assert.deepEqual(first.conflictsWith, [second.id]);
+  assert.equal((await bob.conflicts(space)).length, 1);
+  assert.equal((await bob.fact(space, first.id)).disputedBy[0]?.id, second.id);
+  await assert.rejects(bob.read(space, secret.path), NotFound);
+  assert.equal((await alice.facts(space)).length, 3);
+
+  await alice.retract(space, second.id);
+  assert.deepEqual(await bob.conflicts(space), []);
+});
+
+test("the time of a write includes that write", async () => {
+  const { space, alice } = await team();
+  const occurredAt = new Date("2020-02-03T04:05:06.789Z");
+  const { path } = await alice.add(space, "The kettle is new.", { occurredAt });
+  const { time } = await alice.read(space, path);
+  const [fact] = await alice.facts(space, { knownAt: time });
+  assert.deepEqual([fact?.validFrom, fact?.validUntil, fact?.status], [occurredAt, undefined, "current"]);
+});
+
+test("views, and checks of the stores", async () => {
+  const { space, alice } = await team();
+  await alice.write(space, "a.md", "Atlas uses Postgres. See [[b]].\n");
+  const { sequence } = await alice.write(space, "b.md", "Atlas is late.\n");
+  assert.equal((await alice.fileMap(space)).links.length, 1);
+  assert.equal((await alice.entities(space, { contains: "atl" }))[0]?.name, "Atlas");
+  assert.ok((await alice.factGraph(space, { entity: "Atlas" })).facts.length > 0);
+
+  const seen: number[] = [];
+  const last = await alice.rebuild(space, { onProgress: (progress) => seen.push(progress.sequence) });
+  assert.deepEqual([last.sequence, seen.at(-1)], [sequence, sequence]);
+  const { checkpoint, inclusion } = await alice.checkpoint(space, { sequence });
+  assert.equal(inclusion[0]?.byteLength, 32);
+  assert.equal((await alice.verify(space, { checkpoint })).problem, undefined);
+  assert.deepEqual(await operator.repair(space), { versions: 0 });
+});
+
+test("a batch fails item by item, and listings page by themselves", async () => {
+  const { space, alice } = await team();
+  async function* items() {
+    yield { path: "../outside.md", content: "No." };
+    yield { text: "\uD800" };
+    for (let number = 1; number <= 120; number++) {
+      yield { path: "count.md", content: `${number}\n` };
+    }
+  }
+  const results = await alice.writeMany(space, items());
+  const versions = Array.from({ length: 120 }, (_, index) => index + 1);
+  assert.deepEqual(
+    results.map((result) => (result instanceof BezialError ? result.constructor : result.version)),
+    [InvalidArgument, InvalidArgument, ...versions],
+  );
+  const listed = [];
+  for await (const { version } of alice.history(space, "count.md")) {
+    listed.push(version);
+  }
+  assert.deepEqual(listed, versions);
+});
+
+test("overlapping adds all land once", async () => {
+  const { space, alice } = await team();
+  const receipts = await Promise.all(Array.from({ length: 30 }, (_, n) => alice.add(space, `Note ${n}.`)));
+  assert.equal(new Set(receipts.map(({ version }) => version)).size, 30);
+  const once = await alice.add(space, "Once.", { requestId: "mine" });
+  assert.deepEqual(await alice.add(space, "Once.", { requestId: "mine" }), once);
+});

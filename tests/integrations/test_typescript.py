@@ -1,0 +1,92 @@
+"""The TypeScript client, packed and installed into an empty project."""
+
+import json
+import re
+import shutil
+from pathlib import Path
+
+import grpc
+import pytest
+
+from tests.sdk.relay import Relay, fail_items, refuse
+from tests.support.needs import require
+
+ROOT = Path(__file__).parents[2]
+PACKAGE = ROOT / "clients/typescript"
+QUIETLY = ("--prefer-offline", "--no-audit", "--no-fund")
+
+pytestmark = pytest.mark.timeout(900)
+
+
+@pytest.fixture(scope="module")
+def project(run, tmp_path_factory):
+    npm, folder = require("npm"), tmp_path_factory.mktemp("project")
+    installed = PACKAGE / "node_modules/.package-lock.json"
+    if not installed.exists() or installed.stat().st_mtime < (PACKAGE / "package-lock.json").stat().st_mtime:
+        run(npm, "ci", *QUIETLY, cwd=PACKAGE)
+    run(npm, "pack", "--pack-destination", folder, cwd=PACKAGE)
+    (folder / "package.json").write_text('{"type": "module"}')
+    run(npm, "install", *QUIETLY, *folder.glob("*.tgz"), cwd=folder)
+    return folder
+
+
+@pytest.fixture
+def node(run, project, as_ana):
+    def node(script, **variables):
+        return run(require("node"), "--input-type=module", "-e", script, cwd=project, **as_ana | variables)
+
+    return node
+
+
+def test_its_own_tests_compile_and_pass(run, project, embedded, as_ana):
+    tests = shutil.copytree(PACKAGE / "test", project / "test")
+    run(PACKAGE / "node_modules/.bin/tsc", "--typeRoots", PACKAGE / "node_modules/@types", cwd=tests)
+    command = [require("node"), "--test", "--test-reporter=tap", *tests.glob("*.test.js")]
+    report = run(*command, cwd=project, SERVICE_CREDENTIAL=embedded.credential, **as_ana)
+    written = sum(len(re.findall(r"^test\(", file.read_text(), re.M)) for file in tests.glob("*.test.ts"))
+    assert f"# pass {written}\n" in report
+
+
+def test_the_example(run, project, team, as_ana):
+    example = shutil.copy(ROOT / "examples/client.mjs", project)
+    assert run(require("node"), example, team.space, **as_ana).splitlines() == [
+        "version 1: write by ana",
+        "version 2: edit by ana",
+        "ana: The launch is on 9 April.",
+    ]
+
+
+def test_the_manual(node, space):
+    blocks = re.findall(r"```js\n(.*?)```", (ROOT / "docs/typescript.md").read_text(), re.S)
+    shown = node("".join(blocks).replace('"team"', f'"{space}"'))
+    assert "ana The launch is on 5 March." in shown
+    assert "written ana/" in shown
+
+
+def test_it_has_every_call_of_the_python_client_and_documents_it(node, team):
+    script = 'import { Client } from "bezial"; console.log(...Object.getOwnPropertyNames(Client.prototype))'
+    methods = set(node(script).split()) - {"constructor"}
+    in_python = {name for name in dir(team.ana) if not name.startswith("_")} - {"address"}
+    assert {re.sub("[A-Z]", r"_\g<0>", name).lower() for name in methods} == in_python
+    manual = (ROOT / "docs/typescript.md").read_text()
+    assert [name for name in methods if f"`{name}(" not in manual] == []
+
+
+def test_refusals_are_retried_and_a_batch_keeps_each_documents_order(node, team, embedded):
+    script = """
+        import { Client } from "bezial";
+        const items = ["a.md", "b.md", "b.md"].map((path, index) => ({ path, content: `${index}` }));
+        const results = await new Client().writeMany(process.env.SPACE, items);
+        console.log(JSON.stringify(results.map((result) => result.name ?? result.version)));
+    """
+    with Relay(embedded.address) as relay:
+        limited = refuse(grpc.StatusCode.RESOURCE_EXHAUSTED, "RATE_LIMITED", retry_after_ms="5")
+        relay.faults["BatchWrite"].extend([limited, fail_items(0, 1)])
+        shown = node(script, BEZIAL_ADDRESS=relay.address, SPACE=team.space)
+    assert json.loads(shown) == [1, "Unavailable", 1]
+    assert [team.ana.read(team.space, path).content for path in ("a.md", "b.md")] == ["0", "2"]
+
+
+def test_the_lock_file_holds_no_download_address():
+    packages = json.loads((PACKAGE / "package-lock.json").read_text())["packages"]
+    assert [name for name, package in packages.items() if "resolved" in package] == []
