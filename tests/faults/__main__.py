@@ -1,0 +1,87 @@
+"""Drives Bezial through faults, records every call, and checks each guarantee. Linux only."""
+
+import argparse
+import asyncio
+import shutil
+import statistics
+import sys
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+
+from tests.faults import porcupine
+from tests.faults.calls import OK, UNKNOWN
+from tests.faults.run import Plan, run
+from tests.support.deployment import KINDS
+
+_SHOWN = 5
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="python -m tests.faults", description=__doc__)
+    parser.add_argument("--shape", choices=KINDS, help="both, one after the other, by default")
+    parser.add_argument("--writes", type=int, default=100_000, help="acknowledged writes, in each shape")
+    parser.add_argument("--faults", type=int, default=200, help="in each shape")
+    parser.add_argument("--seed", type=int, default=Plan.seed)
+    parser.add_argument("--gateways", type=int, default=Plan.gateways)
+    parser.add_argument("--spaces", type=int, default=Plan.spaces)
+    parser.add_argument("--clients", type=int, default=Plan.clients)
+    parser.add_argument("--only", action="append", default=[], metavar="FAULT", help="such as 'kill audit'")
+    parser.add_argument("--keep", action="store_true", help="keep the logs and calls of a clean run too")
+    options = vars(parser.parse_args())
+    shape, keep = options.pop("shape"), options.pop("keep")
+    porcupine.program()  # a missing Go should stop the run before it starts
+    clean = [_run_shape(Plan(each, **options), keep) for each in ([shape] if shape else KINDS)]
+    sys.exit(0 if all(clean) else 1)
+
+
+def _run_shape(plan, keep):
+    folder, started = Path(tempfile.mkdtemp(prefix=f"bezial-faults-{plan.shape}-")), time.monotonic()
+
+    def say(text):
+        print(f"{time.monotonic() - started:6.0f} s  {text}", flush=True)
+
+    say(f"{plan}; logs and calls go to {folder}")
+    result = asyncio.run(run(plan, folder, say))
+    say("Checked.")
+    print("\n".join(_figures(result)))
+    for name, violations in result.violations.items():
+        print(f"{f'FAILED {len(violations)} times' if violations else 'ok'}: {name}")
+        for violation in violations[:_SHOWN]:
+            print(f"    {violation}")
+    clean = not any(result.violations.values())
+    if clean and not keep:
+        shutil.rmtree(folder)
+    return clean
+
+
+def _figures(result):
+    calls = result.evidence.calls
+    writes = [call for call in calls if call.acknowledged]
+    unknown = {call.id for call in calls if call.mutates and call.outcome == UNKNOWN}
+    applied = sum(
+        entry.request_id in unknown and entry.outcome == OK
+        for found in result.evidence.spaces.values()
+        for entry in found.log
+    )
+    answered = Counter(call.kind for call in calls if not call.mutates and call.outcome != UNKNOWN)
+    watched = sum(map(len, result.evidence.watched.values()))
+    longest, cause = max(result.recoveries, default=(0, "nothing"))
+    median = statistics.median([seconds for seconds, _ in result.recoveries] or [0])
+    yield f"{len(calls):,} calls in {result.seconds_under_faults:.0f} s"
+    yield f"{len(writes):,} acknowledged writes: {_listed(Counter(call.kind for call in writes))}"
+    yield f"{sum(bool(call.failures) for call in writes):,} of them after a client's attempt had failed"
+    yield f"{sum(call.mutates and call.outcome not in (OK, UNKNOWN) for call in calls):,} refused writes"
+    yield f"{len(unknown):,} writes whose client gave up, of which {applied:,} were applied"
+    yield f"Answered: {_listed(answered)}; {watched:,} changes watched"
+    yield f"{result.faults.total()} faults: {_listed(result.faults)}"
+    yield f"Service was back in {median:.1f} s at the median, and {longest:.1f} s at worst, after {cause}"
+
+
+def _listed(counts):
+    return ", ".join(f"{name} {times:,}" for name, times in sorted(counts.items()))
+
+
+if __name__ == "__main__":
+    main()

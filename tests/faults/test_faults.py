@@ -1,0 +1,51 @@
+"""A short seeded run of the fault harness on each shape. `make faults` is the long one."""
+
+import pytest
+
+from tests.faults.run import Plan, run
+from tests.support import needs
+
+pytestmark = pytest.mark.timeout(900)
+
+EMBEDDED_FAULTS = (
+    "kill server",
+    "pause server",
+    "drop client>server",
+    "lose replies client>server",
+    "full disk audit",
+    "full disk storage",
+    "full disk graph",
+)
+PRODUCTION_FAULTS = (
+    *(f"kill {name}" for name in ("gateway0", "audit", "storage", "graph", "postgres", "minio", "neo4j")),
+    "pause gateway1",
+    "pause postgres",
+    "drop gateway1>audit",
+    *(f"lose replies {hop}" for hop in ("audit>postgres", "storage>minio", "graph>neo4j")),
+    "s3 429",
+    "s3 500",
+)
+
+
+async def assert_guarantees_hold(shape, faults, folder):
+    plan = Plan(
+        shape, writes=40 * len(faults), faults=len(faults), gateways=2, spaces=2, clients=8, only=faults
+    )
+    result = await run(plan, folder)
+    assert {check: found[:3] for check, found in result.violations.items() if found} == {}
+    assert result.faults.keys() == set(faults)
+    calls = result.evidence.calls
+    assert sum(call.acknowledged for call in calls) >= plan.writes
+    assert any(call.failures for call in calls)
+
+
+async def test_the_embedded_server_keeps_its_guarantees(tmp_path):
+    for program in ("go", "cc"):
+        needs.require(program)
+    await assert_guarantees_hold("embedded", EMBEDDED_FAULTS, tmp_path)
+
+
+async def test_production_keeps_its_guarantees(tmp_path):
+    for program in ("go", "postgres", "minio", "java", "neo4j"):
+        needs.require(program)
+    await assert_guarantees_hold("production", PRODUCTION_FAULTS, tmp_path)
