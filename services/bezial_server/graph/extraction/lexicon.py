@@ -67,6 +67,13 @@ STOP_WORDS = frozenset().union(
     *(BE, HAVE, MODALS, OPENERS, NUMBER_WORDS, VAGUE),
 )
 
+# Plurals that stand before another noun, as in "sales figures".
+PLURAL_MODIFIERS = _words("""
+    accounts arms arts assets awards benefits claims complaints contents customs drugs events expenses goods
+    jobs kids materials news parts payments records resources rights sales series services skills sports
+    standards systems tools
+""")
+
 # Hardly ever nouns.
 PLAIN_VERBS = _words("""
     accept add adopt agree allow announce appear apply approve arrive ask assign attend avoid become begin

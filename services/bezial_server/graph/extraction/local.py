@@ -1,6 +1,5 @@
 """The default extractor: rules for English and for layout, with no model."""
 
-import unicodedata
 from collections.abc import Iterator, Sequence
 
 from bezial_server.graph.extraction import entities, lexicon, relations
@@ -9,6 +8,7 @@ from bezial_server.graph.extraction.dates import validity
 from bezial_server.graph.extraction.names import distinct_names, linked_name
 from bezial_server.graph.extraction.types import AUTHOR, Passage, Reading, Triple
 from bezial_server.graph.extraction.words import Shape, Word, split_words, written
+from bezial_server.graph.text.normalising import normalised
 from bezial_server.graph.text.types import Statement, StatementKind
 
 _MAX_LABEL_WORDS = 4
@@ -28,7 +28,7 @@ def _read(statement: Statement) -> Reading:
         return Reading(distinct_names(linked_name(link.target) for link in statement.links))
     if statement.kind in (StatementKind.HEADING, StatementKind.PROPERTY):
         return Reading(distinct_names(entities.certain_names(split_words(statement.text))))
-    span = validity(unicodedata.normalize("NFC", statement.text).replace("\xa0", " "))
+    span = validity(normalised("NFC", statement.text).replace("\xa0", " "))
     text = span.rest.strip(" ,")
     words = split_words(text)
     clause = _clause(statement, text, words)

@@ -1,8 +1,9 @@
 """When two names are one entity."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
+
+from bezial_server.graph.text.normalising import normalised
 
 MAX_NAME_CHARS = 100
 MAX_ENTITIES = 32  # in one reading
@@ -21,7 +22,7 @@ def linked_name(target: str) -> str:
 def entity_key(name: str) -> str:
     """One key for "Ana", "@ana", "Ana's", "[[people/Ana.md|her]]" and the member id `ana`."""
     key = _LINK.sub(lambda link: linked_name(link[1]), name)
-    key = unicodedata.normalize("NFKC", key).casefold().replace("’", "'")
+    key = normalised("NFKC", key).casefold().replace("’", "'")
     key = " ".join(key.strip().strip('`*"“”').split())
     return _POSSESSIVE.sub("", _ARTICLE.sub("", key).removeprefix("@"))
 

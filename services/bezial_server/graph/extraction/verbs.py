@@ -16,6 +16,8 @@ _BASE_OF = {_third_person(verb): verb for verb in lexicon.VERBS}
 _NOT_PAST = frozenset({"hundred", "speed", "indeed", "embed", "shed", "seed"}) | lexicon.VERBS
 _IRREGULAR_PLURALS = frozenset({"i", "people", "staff", "children", "data"})
 _NO_NOUN = lexicon.STOP_WORDS - lexicon.NUMBER_WORDS - lexicon.VAGUE - {"i"}
+_NOUN_ENDINGS = ("ings", "ics", "tions", "ments", "ities")
+_ADVERB_ENDINGS = ("wards", "stairs", "doors", "seas", "ways", "days")
 _END = Word("", "", Shape.MARK, spaced=False)
 
 
@@ -121,6 +123,8 @@ def _reads_as_verb(words: Sequence[Word], index: int) -> bool:
         return is_sentence or is_definite or words[0].lower == "i" or _is_name_alone(words, index)
     if is_past(word):
         return is_sentence
+    if is_sentence and _links_name_to_plural(words, index):
+        return True
     # An unknown word is the verb only if the sentence has no better one.
     has_better = any(
         is_verb_form(w.lower) or w.lower in lexicon.AUXILIARIES for w in words[index + 1 : index + 4]
@@ -133,6 +137,24 @@ def _is_name_alone(words: Sequence[Word], index: int) -> bool:
     if index != 1 or words[0].lower in lexicon.VERBS or words[0].lower.endswith("ing"):
         return False
     return words[-1].is_capitalised or not _is_preposition(word_at(words, 2))
+
+
+def _links_name_to_plural(words: Sequence[Word], index: int) -> bool:
+    """As in "Ana repairs clocks". A noun before another is seldom plural, so "repairs" is the verb."""
+    name, verb = words[:index], words[index].lower
+    if not all(word.is_capitalised and not is_verb_form(word.lower) for word in name):
+        return False
+    if name[0].lower.endswith("ing") or name[0].lower in lexicon.LABELS:
+        return False
+    if not _ends_in_s(verb) or verb.endswith(_NOUN_ENDINGS) or verb in lexicon.PLURAL_MODIFIERS:
+        return False
+    at = index + 2 if words[index + 1].lower in lexicon.VAGUE else index + 1  # "old clocks"
+    noun, after = word_at(words, at).lower, word_at(words, at + 1)
+    says_when_or_where = noun.endswith(_ADVERB_ENDINGS) or noun.removesuffix("s") in lexicon.TIME_WORDS
+    if not _ends_in_s(noun) or noun in lexicon.STOP_WORDS or says_when_or_where:
+        return False
+    ends_phrase = after.shape is Shape.MARK or _is_preposition(after) or after.lower in lexicon.CONJUNCTIONS
+    return ends_phrase and not _later_auxiliary(words, at)
 
 
 def _later_auxiliary(words: Sequence[Word], index: int) -> bool:

@@ -1,7 +1,6 @@
 """Cuts text in any script into the terms that notes and queries are matched by."""
 
 import re
-import unicodedata
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -10,6 +9,7 @@ import Stemmer
 
 from bezial_server.graph.extraction.dates import MONTHS, normalise_dates
 from bezial_server.graph.ranking.english import BASE_FORMS, STOP_WORDS
+from bezial_server.graph.text.normalising import normalised
 
 # Korean has spaces, but its particles stick to the noun, so it is cut like the others.
 _UNSPACED = r"[[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]--\p{P}]"
@@ -23,8 +23,6 @@ _CHARACTER = regex.compile(r"\X")
 _MEANINGFUL_ALONE = regex.compile(r"[\p{Han}\p{Hangul}]")
 # Accents, Hebrew and Arabic vowel points, soft hyphens and emoji styles. Other marks spell the word.
 _IGNORED = re.compile("[\u0300-\u036f\u05b0-\u05bc\u064b-\u0652\u00ad\ufe0f]")
-# Normalising takes quadratic time in the marks on one letter, and no script needs more than 30.
-_PILED_MARKS = regex.compile(r"([\p{M}\uff9e\uff9f\u00ad]{30})[\p{M}\uff9e\uff9f\u00ad]+")
 _PLAIN = str.maketrans("øłđı’‐‑", "oldi'--")
 _DIGIT = re.compile(r"\d")
 _ISO_DATE = re.compile(r"(?<![\w/-])([0-9]{4})-(0[1-9]|1[0-2])-([0-9]{2})(?:T|(?![\w-]))")
@@ -43,9 +41,8 @@ def fold(text: str) -> str:
     """The text without its letter case, accents or typographic variants."""
     if text.isascii():
         return text.lower()
-    text = _PILED_MARKS.sub(r"\1", text)
-    bare = _IGNORED.sub("", unicodedata.normalize("NFKD", text).casefold())
-    return unicodedata.normalize("NFC", bare).translate(_PLAIN)
+    bare = _IGNORED.sub("", normalised("NFKD", text).casefold())
+    return normalised("NFC", bare).translate(_PLAIN)
 
 
 def phrases(words: list[Word]) -> list[str]:

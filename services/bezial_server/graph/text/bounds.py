@@ -10,13 +10,21 @@ MAX_NESTING = 24
 # Per document, over the sections that are parsed. A section that does not fit what is left is coarse.
 MAX_PARSED_CHARS = 6 << 20
 MAX_WORDS = 1_000_000  # counted as the spaces and punctuation between them
-MAX_PIECES = 50_000  # lines and sentences, which bound the statements to embed
+MAX_PIECES = 50_000  # lines and sentences, which bound the statements
 MAX_MARKS = 200_000  # characters that make the parser work, such as brackets
 
 # Per document. What follows is cut into coarse sections of about `TAIL_SECTION_CHARS`.
 MAX_LINES = 300_000
 MAX_SECTIONS = 30_000
 TAIL_SECTION_CHARS = 64_000
+
+# Per write, over its new statements. Those past a bound are found by their words only, or contradict nothing.
+MAX_EMBEDDED_CHARS = 150_000
+LEAST_EMBEDDED_CHARS = 50  # a shorter statement costs the model about as much
+MAX_JUDGED = 10_000
+
+# Normalising takes quadratic time in the marks on one letter, and no script needs more.
+MAX_MARKS_ON_A_LETTER = 30
 
 MAX_LINKS_PER_COARSE_STATEMENT = 8
 

@@ -2,9 +2,9 @@
 
 import posixpath
 import re
-import unicodedata
 from collections.abc import Iterable
 
+from bezial_server.graph.text.normalising import normalised
 from bezial_server.graph.text.types import Link
 
 _URL = re.compile(r"[a-z][a-z0-9+.-]{1,30}:(?!\s)|//|www\.", re.IGNORECASE)
@@ -38,7 +38,7 @@ class LinkResolver:
         """Tries the source's folder, then the root, then any path that ends with the target."""
         if is_external(link):
             return None
-        target = unicodedata.normalize("NFC", link.target)
+        target = normalised("NFC", link.target)
         if not target:
             return source_path if source_path in self._paths else None
         if target.startswith("/"):
@@ -55,4 +55,4 @@ class LinkResolver:
 
 
 def _folded(path: str) -> str:
-    return _EXTENSION.sub("", unicodedata.normalize("NFC", path).casefold())
+    return _EXTENSION.sub("", normalised("NFC", path).casefold())
