@@ -43,11 +43,15 @@ def client_command(
 def connect(*, operator: bool = False) -> Client:
     from bezial import Client
 
+    timeout = timeout_seconds(operator=operator)
+    return Client(setting("address"), bearer_token(operator=operator), timeout=timeout, tls=tls_choice())
+
+
+def timeout_seconds(*, operator: bool = False) -> float:
     try:
-        timeout = float(setting("timeout") or (3600 if operator else 60))
+        return float(setting("timeout") or (3600 if operator else 60))
     except ValueError:
         raise click.UsageError("BEZIAL_TIMEOUT must be a number of seconds.") from None
-    return Client(setting("address"), bearer_token(operator=operator), timeout=timeout, tls=tls_choice())
 
 
 def tls_choice() -> str | bool | None:

@@ -1,15 +1,88 @@
 """Bringing a folder of Markdown into a space, and out again."""
 
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
 import click
 
+from bezial_server.cli.connection import client_command
+from bezial_server.cli.failures import Exit
+from bezial_server.cli.output import one_line, say, wants_json
 
-@click.command("import")
-def import_folder() -> None:
-    """Store a folder of Markdown notes in a space."""
-    raise click.ClickException("This command is not available yet.")
+if TYPE_CHECKING:
+    from bezial import Client
+    from bezial_server.folders.report import Progress, Report
 
 
-@click.command("export")
-def export_folder() -> None:
-    """Save the documents that you may read as files."""
-    raise click.ClickException("This command is not available yet.")
+def _folder(ctx: click.Context, argument: click.Parameter, value: str) -> Path:
+    if not value:  # most likely an unset shell variable; as a path it would mean the working folder
+        raise click.BadParameter("it is empty.")
+    return Path(value)
+
+
+@client_command("import")
+@click.argument("space")
+@click.argument("folder", metavar="DIR", type=click.Path(exists=True, file_okay=False), callback=_folder)
+@click.option("--overwrite", is_flag=True, help="Also replace documents that have changed in the space.")
+def import_folder(client: Client, space: str, folder: Path, overwrite: bool) -> None:
+    """Store a folder of Markdown notes in a space.
+
+    Unchanged files are skipped, so running it again resumes. It exits with 1 if a note was left out.
+    """
+    from bezial_server.folders.importing import import_notes
+
+    with _progress_bar("Importing") as progress:
+        report = import_notes(client, space, folder, overwrite=overwrite, progress=progress)
+    _conclude(report)
+
+
+@client_command("export")
+@click.argument("space")
+@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False), callback=_folder)
+@click.option("--overwrite", is_flag=True, help="Replace files that differ from their documents.")
+def export_folder(client: Client, space: str, folder: Path, overwrite: bool) -> None:
+    """Save the documents that you may read as files.
+
+    A manifest beside them records who may read each. It exits with 1 if a document was left out.
+    """
+    from bezial_server.folders.exporting import export_space
+
+    with _progress_bar("Exporting") as progress:
+        report = export_space(client, space, folder, overwrite=overwrite, progress=progress)
+    _conclude(report)
+
+
+@contextmanager
+def _progress_bar(title: str) -> Iterator[Progress]:
+    if not sys.stderr.isatty():
+        yield lambda done, total: None
+        return
+    from rich import progress
+    from rich.console import Console
+
+    columns = (*progress.Progress.get_default_columns(), progress.MofNCompleteColumn())
+    with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(title, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def _conclude(report: Report) -> None:
+    report.left_out.sort(key=lambda omission: omission.path)
+    if not wants_json():
+        for omission in report.left_out:
+            print(one_line(f"Left out {omission.path}: {omission.message}"))
+        for remark in report.remarks:
+            print(one_line(f"{remark.path}: {remark.message}"))
+    say(
+        report,
+        f"{report.created:,} created, {report.updated:,} updated, {report.unchanged:,} unchanged, "
+        f"{len(report.left_out):,} left out.",
+    )
+    if not report.complete:
+        sys.stdout.flush()
+        sys.exit(Exit.FAILED)

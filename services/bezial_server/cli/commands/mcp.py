@@ -1,9 +1,146 @@
 """Serving a space to agents over the Model Context Protocol."""
 
+from __future__ import annotations
+
+import ipaddress
+import signal
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
 import click
+
+from bezial_server.cli.commands.server import log_to_stderr
+from bezial_server.cli.connection import bearer_token, local_settings, timeout_seconds, tls_choice
+from bezial_server.cli.global_options import flag, global_options, setting
+from bezial_server.cli.output import note
+from bezial_server.runtime.settings import DEFAULT_PORTS
+
+if TYPE_CHECKING:
+    from bezial import AsyncClient
+    from bezial_server.mcp.access import Access, Connect
+    from bezial_server.mcp.background import BackgroundServer
+
+_DEFAULT_PRINCIPAL = "agent"
+_DEFAULT_LISTEN = "127.0.0.1:7420"
 
 
 @click.command()
-def mcp() -> None:
-    """Serve memory to an agent over the Model Context Protocol."""
-    raise click.ClickException("This command is not available yet.")
+@click.option(
+    "--space",
+    envvar="BEZIAL_SPACE",
+    default="memory",
+    show_default=True,
+    help="The space that the tools use.",
+)
+@click.option("--http", is_flag=True, help="Serve streamable HTTP. Each caller sends its own bearer token.")
+@click.option("--listen", metavar="HOST:PORT", help=f"Where --http listens. [default: {_DEFAULT_LISTEN}]")
+@click.option(
+    "--allow-host",
+    "allowed_hosts",
+    metavar="NAME",
+    multiple=True,
+    help="A name by which other machines reach --http. Needed to listen beyond loopback.",
+)
+@click.option(
+    "--server-port",
+    envvar="BEZIAL_PORT",
+    type=click.IntRange(1, 65535),
+    metavar="N",
+    default=DEFAULT_PORTS["gateway"],
+    show_default=True,
+    help="The port of the background server.",
+)
+@click.option("--stop", is_flag=True, help="Stop the background server, and exit.")
+@global_options("address", "token", "as", "data-dir", "tls", "tls-ca", "timeout")
+def mcp(
+    space: str, http: bool, listen: str | None, allowed_hosts: tuple[str, ...], server_port: int, stop: bool
+) -> None:
+    """Serve memory to agents over the Model Context Protocol.
+
+    It speaks on standard input and output, as the principal `agent` by default. It starts a background
+    server if none is running, and creates or joins the space. With --address or --token it only connects.
+    """
+    from bezial_server.mcp.background import BackgroundServer
+
+    log_to_stderr()
+    server = BackgroundServer(local_settings().data_dir, server_port)
+    if stop:
+        note("Stopped the background server." if server.stop() else "No background server is running.")
+    elif http:
+        _serve_http(space, server, listen or _DEFAULT_LISTEN, allowed_hosts)
+    elif listen or allowed_hosts:
+        raise click.UsageError("--listen and --allow-host go with --http.")
+    else:
+        _serve_stdio(space, server)
+
+
+def _serve_stdio(space: str, server: BackgroundServer) -> None:
+    from bezial_server.mcp import stdio
+
+    principal = setting("as") or _DEFAULT_PRINCIPAL
+    _check_ids(space=space, principal=principal)
+    has_token = flag("token") or (setting("token") and not flag("as"))
+    token = bearer_token() if has_token or setting("address") else None
+    connect = _connector(server)
+
+    def open_access() -> Access:
+        from bezial_server.mcp.access import Access, LocalAgent
+
+        if token:
+            return Access(connect(token), space)
+        return LocalAgent(principal, space, server, local_settings(), connect)
+
+    if sys.stdin.isatty():
+        note("Waiting for an MCP client on standard input. End with Ctrl-D.")
+    # The thread that reads standard input cannot be interrupted, and there is nothing to save.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    stdio.serve(open_access)
+
+
+def _serve_http(space: str, server: BackgroundServer, listen: str, allowed_hosts: tuple[str, ...]) -> None:
+    _check_ids(space=space)
+    if flag("as") or flag("token"):
+        raise click.UsageError("With --http each caller sends its own token. Leave out --as and --token.")
+    host, _, port = listen.rpartition(":")
+    host = host.strip("[]")
+    if not (host and port.isdecimal() and int(port) <= 65535):
+        raise click.UsageError(f"--listen takes HOST:PORT, like {_DEFAULT_LISTEN}.")
+    if not (allowed_hosts or _is_loopback(host)):
+        raise click.UsageError(
+            f"Other machines could reach {host}, and plain HTTP shows them the tokens. Put a TLS proxy in "
+            "front, and give the name that callers use with --allow-host."
+        )
+    import asyncio
+
+    from bezial_server.mcp import http
+    from bezial_server.mcp.access import Access
+
+    access = Access(_connector(server)(http.caller_token), space, None if setting("address") else server)
+    asyncio.run(http.serve(access, host, int(port), allowed_hosts))
+
+
+def _connector(server: BackgroundServer) -> Connect:
+    """Reads the options now, and loads gRPC only when a client is made."""
+    address, timeout, tls = setting("address") or server.address, timeout_seconds(), tls_choice()
+
+    def connect(token: str | Callable[[], str]) -> AsyncClient:
+        from bezial import AsyncClient
+
+        return AsyncClient(address, token, timeout=timeout, tls=tls)
+
+    return connect
+
+
+def _check_ids(**ids: str) -> None:
+    from bezial_server.core.names import check_id
+
+    for what, text in ids.items():
+        check_id(what, text)
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"

@@ -1,0 +1,1 @@
+"""Importing and exporting a folder of Markdown, as an ordinary client of the gateway."""

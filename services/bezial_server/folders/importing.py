@@ -1,0 +1,108 @@
+"""Storing a folder's notes in a space. The space's listing says what is left to do, so a rerun resumes."""
+
+from pathlib import Path
+
+import bezial
+from bezial import Action, Client, DocumentVersion, Visibility, Write
+from bezial_server.core import limits
+from bezial_server.folders.report import Omitted, Progress, Reason, Report
+from bezial_server.folders.source import Note, Source
+
+_BATCH_FILES = 200
+_BATCH_CHARACTERS = 4 * limits.MIB
+
+# Any other error is not about one file, and ends the import.
+_REASONS: dict[type[bezial.BezialError], Reason] = {
+    bezial.PermissionDenied: Reason.DENIED,
+    bezial.VersionConflict: Reason.CONFLICT,
+    bezial.InvalidArgument: Reason.REFUSED,
+}
+
+
+def import_notes(client: Client, space: str, folder: Path, *, overwrite: bool, progress: Progress) -> Report:
+    job = _Import(client, space, overwrite)
+    source = Source(folder, job.report)
+    batch: list[Write] = []
+    size = 0
+    for done, (path, file) in enumerate(source.files.items(), 1):
+        try:
+            if write := job.plan(source.read(path)):
+                batch.append(write)
+                size += len(write.content)
+        except Omitted as omitted:
+            job.report.leave_out(file, omitted.reason, str(omitted))
+        if len(batch) == _BATCH_FILES or size >= _BATCH_CHARACTERS or done == len(source.files):
+            job.send(batch, source.files)
+            batch, size = [], 0
+        progress(done - len(batch), len(source.files))
+    return job.report
+
+
+class _Import:
+    def __init__(self, client: Client, space: str, overwrite: bool) -> None:
+        self._client = client
+        self._space = space
+        self._overwrite = overwrite
+        self._caller = client.whoami()
+        self._members = {member.principal for member in client.members(space)}
+        self._heads = {head.path: head for head in client.list(space)}
+        self.report = Report()
+
+    def plan(self, note: Note) -> Write | None:
+        head = self._heads.get(note.path)
+        if head and head.sha256 == note.sha256:
+            if _is_private(head) or not note.private:
+                self.report.unchanged += 1
+                return None
+        elif head and not self._overwrite and not self._follows(note, head):
+            raise Omitted(
+                Reason.CONFLICT,
+                f"The space has version {head.version} by {head.author}, which this file may not include. "
+                "--overwrite replaces it.",
+            )
+        expected = head.version if head else 0
+        if not note.private:
+            # Naming no audience keeps the document's own, also if it has been deleted.
+            return Write(note.path, note.text, expected_version=expected)
+        grants = self._grants(note, head)
+        return Write(note.path, note.text, expected_version=expected, visibility="private", grants=grants)
+
+    def send(self, batch: list[Write], files: dict[str, str]) -> None:
+        for write, result in zip(batch, self._client.write_many(self._space, batch), strict=True):
+            if isinstance(result, bezial.BezialError):
+                if type(result) not in _REASONS:
+                    raise result
+                self.report.leave_out(files[write.path], _REASONS[type(result)], str(result))
+            elif write.expected_version:
+                self.report.updated += 1
+            else:
+                self.report.created += 1
+
+    def _follows(self, note: Note, head: DocumentVersion) -> bool:
+        """Whether the file is a later state of the head, and not an older or a rival one."""
+        if note.exported_sha256 == head.sha256:
+            return True
+        untouched_since_export = note.exported_sha256 == note.sha256
+        return head.author == self._caller and head.action == Action.WRITE and not untouched_since_export
+
+    def _grants(self, note: Note, head: DocumentVersion | None) -> list[str]:
+        if note.readers is None:  # front matter says nothing of grants
+            return list(head.audience.grants) if head else []
+        wanted = note.readers - {self._caller}
+        granted = wanted & self._members
+        if granted and (last := head or self._tombstone(note.path)) and _is_private(last):
+            granted &= set(last.audience.grants)
+        if dropped := wanted - granted:
+            names = ", ".join(sorted(dropped))
+            self.report.remark(note.path, f"Not shared with {names}: not a member, or no longer a reader.")
+        return sorted(granted)
+
+    def _tombstone(self, path: str) -> DocumentVersion | None:
+        try:
+            return next(self._client.history(self._space, path, newest_first=True), None)
+        except bezial.NotFound:
+            return None
+
+
+def _is_private(document: DocumentVersion) -> bool:
+    return document.audience.visibility != Visibility.SPACE

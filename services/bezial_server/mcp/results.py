@@ -1,0 +1,143 @@
+"""What the tools return, cut to a size that suits a model's context."""
+
+from collections.abc import Iterable, Mapping
+from datetime import datetime
+from typing import Self, TypeVar
+
+from pydantic import BaseModel, Field
+
+import bezial
+
+PAGE_CHARACTERS = 20_000
+_FACT_CHARACTERS = 600
+_MOST_NAMES = 10
+
+M = TypeVar("M", bound=BaseModel)
+
+
+class Fact(BaseModel):
+    id: str
+    text: str
+    context: str | None = Field(None, description="The heading or parent item that the text belongs to.")
+    author: str
+    date: str = Field(description="From when it holds, in UTC.")
+    until: str | None = None
+    status: str = Field(description="current, superseded or withdrawn.")
+    visibility: str
+    path: str
+    version: int
+    disputed_by: list[str] | None = Field(None, description="Authors whose current facts contradict it.")
+    conflicts_with: list[str] | None = Field(None, description="The ids of those facts.")
+    latest: bool | None = Field(None, description="Whether it is the newest side of its conflict.")
+    removed_by: str | None = Field(None, description="Who took it out of its note.")
+    left_out: str | None = None
+
+    @classmethod
+    def of(cls, fact: bezial.Fact, authors: Mapping[str, str]) -> Self:
+        """`authors` is by fact id."""
+        rivals = fact.conflicts_with
+        cuts = []
+        if max(len(fact.text), len(fact.context)) > _FACT_CHARACTERS:
+            cuts.append(f"The text is cut short; read_note has it at line {fact.line}.")
+        if len(rivals) > _MOST_NAMES:
+            cuts.append(f"{len(rivals) - _MOST_NAMES} more facts conflict with it.")
+        return cls(
+            id=fact.id,
+            text=clipped(fact.text, _FACT_CHARACTERS),
+            context=clipped(fact.context, _FACT_CHARACTERS) or None,
+            author=fact.author,
+            date=moment(fact.valid_from),
+            until=moment(fact.valid_until) if fact.valid_until else None,
+            status=fact.status,
+            visibility=fact.visibility,
+            path=fact.path,
+            version=fact.version,
+            disputed_by=sorted({authors[id] for id in rivals if id in authors})[:_MOST_NAMES] or None,
+            conflicts_with=list(rivals[:_MOST_NAMES]) or None,
+            latest=fact.latest if rivals else None,
+            removed_by=fact.removed_by or None,
+            left_out=" ".join(cuts) or None,
+        )
+
+
+class Recalled(BaseModel):
+    facts: list[Fact]
+    warnings: list[str] | None = None
+    left_out: str | None = None
+
+
+class Conflict(BaseModel):
+    facts: list[Fact] = Field(description="The sides, oldest first.")
+    left_out: str | None = None
+
+
+class Conflicts(BaseModel):
+    conflicts: list[Conflict]
+    left_out: str | None = None
+
+
+class Note(BaseModel):
+    path: str
+    version: int
+    author: str = Field(description="Who wrote this version.")
+    owner: str
+    date: str
+    visibility: str
+    size: int = Field(description="In bytes.")
+
+    @classmethod
+    def of(cls, document: bezial.DocumentVersion, **more: object) -> Self:
+        return cls(
+            path=document.path,
+            version=document.version,
+            author=document.author,
+            owner=document.owner,
+            date=moment(document.time),
+            visibility=document.audience.visibility,
+            size=document.size,
+            **more,
+        )
+
+
+class NoteText(Note):
+    content: str
+    left_out: str | None = None
+
+
+class Notes(BaseModel):
+    notes: list[Note]
+    left_out: str | None = None
+
+
+class Saved(BaseModel):
+    path: str
+    version: int
+
+
+class Forgotten(BaseModel):
+    fact_id: str
+
+
+def facts_of(facts: Iterable[bezial.Fact]) -> list[Fact]:
+    facts = list(facts)
+    authors = {fact.id: fact.author for fact in facts}
+    return [Fact.of(fact, authors) for fact in facts]
+
+
+def fitting(items: Iterable[M], characters: int = PAGE_CHARACTERS) -> list[M]:
+    """The first items that fit, and always one."""
+    kept: list[M] = []
+    for item in items:
+        characters -= len(item.model_dump_json(exclude_none=True))
+        if kept and characters < 0:
+            break
+        kept.append(item)
+    return kept
+
+
+def clipped(text: str, characters: int) -> str:
+    return text if len(text) <= characters else text[:characters] + "…"
+
+
+def moment(time: datetime) -> str:
+    return time.isoformat(timespec="seconds").replace("+00:00", "Z")

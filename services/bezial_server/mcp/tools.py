@@ -1,0 +1,221 @@
+"""The eight tools. Each is its arguments and what it does with them; the agent reads its docstring."""
+
+from abc import abstractmethod
+from collections.abc import AsyncIterator
+from datetime import UTC, datetime
+from typing import Annotated, ClassVar, Literal, TypeVar
+
+from mcp.types import ToolAnnotations
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+from bezial import AsyncClient
+from bezial_server.mcp import results
+from bezial_server.mcp.results import PAGE_CHARACTERS, facts_of, fitting
+
+T = TypeVar("T")
+
+_PAGE_ITEMS = 100
+_MOST_PATHS = 5
+
+_READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
+_ADDS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
+_CHANGES = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=False)
+
+Time = Annotated[datetime, AfterValidator(lambda time: time if time.tzinfo else time.replace(tzinfo=UTC))]
+NotePath = Annotated[str, Field(description="Such as plans/launch.md.")]
+Offset = Annotated[int, Field(ge=0, description="Where to go on from, as `left_out` tells you.")]
+Grants = Annotated[list[str] | None, Field(description="Members who may also read it, if it is private.")]
+
+
+class Tool(BaseModel):
+    # An argument that was ignored, such as `private: true`, could publish a secret.
+    model_config = ConfigDict(extra="forbid")
+
+    name: ClassVar[str]
+    hints: ClassVar[ToolAnnotations]
+
+    @abstractmethod
+    async def run(self, client: AsyncClient, space: str) -> BaseModel:
+        """The return annotation is the tool's output schema."""
+
+
+class Remember(Tool):
+    """Save something for later, under your name: a decision, a preference, a finding. Write short sentences
+    that stand on their own. To correct what you said before, just state the new value: it supersedes your
+    old one. What another author said stays, and is shown as a conflict if you contradict it."""
+
+    name = "remember"
+    hints = _ADDS
+
+    text: str = Field(description="Plain text or Markdown, such as: The launch is on 5 March.")
+    visibility: Literal["space", "private"] | None = Field(
+        None, description="space (the default): every member reads it. private: only you and `grants`."
+    )
+    grants: Grants = None
+    occurred_at: Time | None = Field(None, description="When it was said or happened, if not now.")
+
+    async def run(self, client: AsyncClient, space: str) -> results.Saved:
+        receipt = await client.add(
+            space, self.text, visibility=self.visibility, grants=self.grants, occurred_at=self.occurred_at
+        )
+        return results.Saved(path=receipt.path, version=receipt.version)
+
+
+class Recall(Tool):
+    """Search the team's memory and your private notes, by meaning and by words. Use it before you answer from
+    memory or start a task. Returns facts, best first, each with its author and date. A fact with
+    `disputed_by` is contradicted by another author, whose fact follows it: report both sides."""
+
+    name = "recall"
+    hints = _READS
+
+    query: str = Field(description="A question or a few words.")
+    limit: int = Field(10, ge=1, le=50, description="Conflicting facts come on top of this.")
+    author: str | None = Field(None, description="Only what this member said.")
+    about: str | None = Field(None, description="Only facts that mention this person or thing.")
+    valid_at: Time | None = Field(None, description="What held at this time, instead of now.")
+    include_history: bool = Field(False, description="Also superseded and withdrawn facts.")
+
+    async def run(self, client: AsyncClient, space: str) -> results.Recalled:
+        found = await client.recall(space, **self.model_dump())
+        facts = fitting(facts_of(found.facts))
+        warnings = list(found.warnings)
+        if paths := found.unprocessed_paths:
+            examples = ", ".join(paths[:_MOST_PATHS])
+            warnings.append(f"Conflicts may be missed in {len(paths)} unprocessed notes, such as {examples}.")
+        left_out = None
+        if cut := len(found.facts) - len(facts):
+            left_out = f"{cut} more facts did not fit. Narrow the query, or filter by author or about."
+        elif len(facts) >= self.limit:
+            left_out = f"Facts that rank below the first {self.limit}, if there are any."
+        return results.Recalled(facts=facts, warnings=warnings or None, left_out=left_out)
+
+
+class ListConflicts(Tool):
+    """List the open disagreements, newest first: current facts by different authors that cannot all hold. One
+    ends when an author remembers the other's value, or forgets their own."""
+
+    name = "list_conflicts"
+    hints = _READS
+
+    offset: Offset = 0
+
+    async def run(self, client: AsyncClient, space: str) -> results.Conflicts:
+        found = await _after(client.conflicts(space), self.offset)
+        conflicts = fitting(_conflict(facts_of(conflict.facts)) for conflict in found[:_PAGE_ITEMS])
+        return results.Conflicts(conflicts=conflicts, left_out=_rest(self.offset, len(conflicts), len(found)))
+
+
+class Forget(Tool):
+    """Withdraw one of your own facts, because it is wrong, so that recall stops returning it. This does not
+    erase it: the note's text and its history stay."""
+
+    name = "forget"
+    hints = _CHANGES
+
+    fact_id: str = Field(description="The `id` from recall or list_conflicts.")
+
+    async def run(self, client: AsyncClient, space: str) -> results.Forgotten:
+        await client.retract(space, self.fact_id)
+        return results.Forgotten(fact_id=self.fact_id)
+
+
+class ListNotes(Tool):
+    """List the Markdown notes that you may read, by path, with who changed each last and when. What a member
+    remembers is kept in a note a day, in the folder of that member's name."""
+
+    name = "list_notes"
+    hints = _READS
+
+    prefix: str | None = Field(None, description="Only paths that start so, such as plans/.")
+    offset: Offset = 0
+
+    async def run(self, client: AsyncClient, space: str) -> results.Notes:
+        found = await _after(client.list(space, self.prefix), self.offset)
+        notes = fitting(map(results.Note.of, found[:_PAGE_ITEMS]))
+        return results.Notes(notes=notes, left_out=_rest(self.offset, len(notes), len(found)))
+
+
+class ReadNote(Tool):
+    """Read a note's text, now or at an earlier version. A long note comes in parts."""
+
+    name = "read_note"
+    hints = _READS
+
+    path: NotePath
+    version: int | None = Field(None, ge=1, description="Counts from 1. The newest by default.")
+    offset: Offset = 0
+
+    async def run(self, client: AsyncClient, space: str) -> results.NoteText:
+        document = await client.read(space, self.path, self.version)
+        end = self.offset + PAGE_CHARACTERS
+        left_out = None
+        if (rest := len(document.content) - end) > 0:
+            left_out = f"{rest} more characters. Call again with version={document.version} and offset={end}."
+        return results.NoteText.of(document, content=document.content[self.offset : end], left_out=left_out)
+
+
+class WriteNote(Tool):
+    """Create a Markdown note, or replace the whole text of one that you have just read. Its statements become
+    facts that recall finds. For a small change use edit_note, and for a single fact use remember."""
+
+    name = "write_note"
+    hints = _CHANGES
+
+    path: NotePath
+    content: str
+    expected_version: int = Field(
+        0, ge=0, description="0 creates the note. To replace it, give the version that read_note returned."
+    )
+    visibility: Literal["space", "private"] | None = Field(
+        None, description="Omit it to keep the note's audience; a new note is then for the whole space."
+    )
+    grants: Grants = None
+
+    async def run(self, client: AsyncClient, space: str) -> results.Saved:
+        receipt = await client.write(space, **self.model_dump())
+        return results.Saved(path=receipt.path, version=receipt.version)
+
+
+class EditNote(Tool):
+    """Replace one exact piece of a note's text. Others' edits to the rest of the note are kept, even if they
+    happen at the same moment."""
+
+    name = "edit_note"
+    hints = _CHANGES
+
+    path: NotePath
+    old_text: str = Field(description="Must occur exactly once. Include nearby text to make it unique.")
+    new_text: str = Field(
+        description="Empty to delete the old text. To insert, repeat the old text here too."
+    )
+
+    async def run(self, client: AsyncClient, space: str) -> results.Saved:
+        receipt = await client.edit(space, **self.model_dump())
+        return results.Saved(path=receipt.path, version=receipt.version)
+
+
+TOOLS: dict[str, type[Tool]] = {tool.name: tool for tool in Tool.__subclasses__()}
+
+
+async def _after(items: AsyncIterator[T], offset: int) -> list[T]:
+    """A page from the offset on, and one more item if there is one."""
+    page: list[T] = []
+    async for item in items:
+        if offset:
+            offset -= 1
+            continue
+        page.append(item)
+        if len(page) > _PAGE_ITEMS:
+            break
+    return page
+
+
+def _rest(offset: int, shown: int, found: int) -> str | None:
+    return f"There are more. Call again with offset={offset + shown}." if found > shown else None
+
+
+def _conflict(sides: list[results.Fact]) -> results.Conflict:
+    newest = fitting(reversed(sides), PAGE_CHARACTERS // 2)[::-1]
+    cut = len(sides) - len(newest)
+    return results.Conflict(facts=newest, left_out=f"{cut} older facts did not fit." if cut else None)
