@@ -1,16 +1,18 @@
 """The committed records of one graph, arranged for queries."""
 
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from bezial_server.core.roster import Role, Roster
+from bezial_server.graph.docket import Docket
 from bezial_server.graph.history import History
 from bezial_server.graph.ranking.arrays import Growing
 from bezial_server.graph.ranking.index import Row, SearchIndex
 from bezial_server.graph.records import Batch, Claim, Holding, Membership, Retraction, Version, place
+from bezial_server.graph.rivalry import Rivalry
 from bezial_server.graph.sighting import FOREVER, Sighting, sight
 
 UNSTATED = -FOREVER
@@ -83,7 +85,7 @@ class Columns:
 
 
 class Catalogue:
-    def __init__(self) -> None:
+    def __init__(self, docket: Docket) -> None:
         self.roster = Roster()
         self.claims: list[Claim] = []
         self.holdings: list[Holding] = []
@@ -96,25 +98,23 @@ class Catalogue:
         self.sightings: Growing[np.void] = Growing(SIGHTING)  # type: ignore[arg-type]
         self.always_shared = Growing(np.bool_)  # by document
         self.mentions: dict[str, dict[str, array[int]]] = {}  # holdings, by entity key and spelling
-        self.rivals: dict[int, list[int]] = {}
-        self.contested = Growing(np.bool_)  # by claim
-        self.self_contradictions = Growing(np.int64, (2,))  # pairs of one author's claims
-        self.pair_count = 0
+        self.rivalry = Rivalry(docket, self.claims)
         self._retractions: dict[str, list[Retraction]] = {}
         self._private_to: dict[str, list[Listed]] = {}  # by the owner and the grantees of their first era
         self._mixed: list[Listed] = []  # of more than one era
 
-    def index_ahead(self, batch: Batch) -> None:
+    def index_ahead(self, batch: Batch, step: Callable[[], None]) -> None:
         """The slow part of taking in a batch. Queries may run meanwhile."""
         first = len(self.claims)
         claims = (
             self.claims[each.claim] if each.claim < first else batch.claims[each.claim - first]
             for each in batch.holdings
         )
-        self.index.append([_row(claim) for claim in claims])
+        self.index.append([_row(claim) for claim in claims], step)
 
     def absorb(self, batch: Batch) -> None:
-        self._add_claims(batch.claims)
+        self.claims += batch.claims
+        self.rivalry.add(batch.claims)
         self.holdings += batch.holdings
         self.roster = self.roster.after(
             (each.sequence, each.member, Role(each.role))
@@ -165,22 +165,6 @@ class Catalogue:
 
     def _sighting_row(self, seen: Sighting) -> tuple[int, int, bool, bool]:
         return seen.latest, self.principals.number(seen.removed_by), seen.held, seen.withdrawn
-
-    def _add_claims(self, claims: Sequence[Claim]) -> None:
-        self.claims += claims
-        self.contested.grow_to(len(self.claims))
-        own = []
-        for claim in claims:
-            if claim.rivals:
-                self.rivals[claim.number] = list(claim.rivals)
-                self.contested.values[[claim.number, *claim.rivals]] = True
-                self.pair_count += len(claim.rivals)
-            for rival in claim.rivals:
-                self.rivals.setdefault(rival, []).append(claim.number)
-                if self.claims[rival].content.author == claim.content.author:
-                    own.append((rival, claim.number))
-        if own:
-            self.self_contradictions.extend(own)
 
     def _add_version(self, version: Version, opened: Sequence[Holding]) -> Listed:
         document = self.by_path.get(version.path)

@@ -1,25 +1,27 @@
 """A graph's claims. Each is embedded and judged once, however many facts state it."""
 
-import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
-from bezial_server.graph.contradiction.judge import Assertion, blocking_keys
+from bezial_server.graph.docket import Docket, Filing, filing_of
 from bezial_server.graph.extraction.names import entity_key
 from bezial_server.graph.models.types import Vector
 from bezial_server.graph.records import Claim, Content
 from bezial_server.graph.tools import Tools
 
-EMBEDDED_AT_ONCE = 32
+EMBEDDED_AT_ONCE = 16
 
-_log = logging.getLogger(__name__)
+# A new claim is judged against its latest candidates until one of these is reached. A query judges
+# whichever other pairs it needs, so they change no answer.
+MOST_JUDGED = 32
+MOST_RIVALS = 3
 
 
 class ClaimBook:
-    def __init__(self, tools: Tools) -> None:
+    def __init__(self, tools: Tools, docket: Docket) -> None:
         self._tools = tools
+        self._docket = docket
         self.contents: list[Content] = []
         self._numbers: dict[Content, int] = {}
-        self._filed: dict[str, list[int]] = {}
         self._finished = 0
 
     @property
@@ -39,57 +41,35 @@ class ClaimBook:
 
     def finish(self) -> list[Claim]:
         """Embeds and judges the claims that were numbered since the last call."""
-        claims = []
+        claims, pace = [], self._tools.pace
         while self.unfinished:
             contents = self.contents[self._finished : self._finished + EMBEDDED_AT_ONCE]
-            for content, vector in zip(contents, self._embed(contents), strict=True):
-                self._tools.check_running()
-                filed, seeks = _keys(content)
-                keys = tuple(map(entity_key, content.entities))
-                rivals = self._rivals(content, seeks)
-                claims.append(Claim(self._finished, content, keys, vector, filed, rivals))
+            wanted = [each for each in contents if each.embedded] if self._tools.embedder else []
+            vectors = pace.spread(self._embed, wanted)
+            for content in contents:  # while the next ones are being embedded
+                pace.step()
+                filing, keys = filing_of(content), tuple(map(entity_key, content.entities))
+                judged_from, rivals = self._judge(content, filing)
+                vector = next(vectors, None) if content.embedded else None
+                claims.append(Claim(self._finished, content, keys, vector, *filing, judged_from, rivals))
                 self._file(claims[-1])
         return claims
 
-    def _embed(self, contents: Sequence[Content]) -> list[Vector | None]:
-        if self._tools.embedder is None:
-            return [None] * len(contents)
-        texts = [_passage(content) for content in contents if not content.coarse]
-        vectors = iter(self._tools.embedder.embed_passages(texts))
-        return [None if content.coarse else next(vectors) for content in contents]
+    def _embed(self, content: Content) -> Vector | None:
+        embedder = self._tools.embedder
+        return embedder.embed_passages([content.passage])[0] if embedder else None
 
-    def _rivals(self, content: Content, seeks: Sequence[str]) -> tuple[int, ...]:
+    def _judge(self, content: Content, filing: Filing) -> tuple[int, tuple[int, ...]]:
         # Keys and verdicts are symmetric, so it does not show which claim came first, perhaps in private.
-        candidates = {number for key in seeks for number in self._filed.get(key, ())}
-        return tuple(n for n in sorted(candidates) if self._contradict(self.contents[n], content))
-
-    def _contradict(self, one: Content, other: Content) -> bool:
-        self._tools.check_running()
-        try:
-            return self._tools.judge.contradicts(_assertion(one), _assertion(other))
-        except Exception:
-            _log.exception("A pair of facts could not be judged, and counts as no contradiction.")
-            return False
+        rivals: list[int] = []
+        for judged, number in enumerate(self._docket.latest(filing.looks_in, MOST_JUDGED + 1)):
+            if judged == MOST_JUDGED or len(rivals) == MOST_RIVALS:
+                return number + 1, tuple(rivals)
+            self._tools.pace.step()
+            if self._docket.contradict(self.contents[number], content):
+                rivals.append(number)
+        return 0, tuple(rivals)
 
     def _file(self, claim: Claim) -> None:
-        for key in claim.filed_under:
-            self._filed.setdefault(key, []).append(claim.number)
+        self._docket.file(claim)
         self._finished += 1
-
-
-def _passage(content: Content) -> str:
-    return f"{content.context}: {content.text}" if content.context else content.text
-
-
-def _assertion(content: Content) -> Assertion:
-    return Assertion(content.author, content.text, content.judged_context or "")
-
-
-def _keys(content: Content) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    if content.judged_context is None:
-        return (), ()
-    try:
-        return blocking_keys(_assertion(content))
-    except Exception:
-        _log.exception("A fact could not be read for contradictions, and is compared with no other.")
-        return (), ()

@@ -13,6 +13,7 @@ from bezial_server.core.entry import changes_membership
 from bezial_server.core.roster import Role, Roster
 from bezial_server.graph import reading
 from bezial_server.graph.claims import EMBEDDED_AT_ONCE, ClaimBook
+from bezial_server.graph.docket import Docket
 from bezial_server.graph.extraction.types import Reading
 from bezial_server.graph.records import Batch, Holding, Membership, Retraction, Version
 from bezial_server.graph.revision import Document, Parsed, Revision
@@ -28,11 +29,11 @@ _log = logging.getLogger(__name__)
 
 
 class Ledger:
-    def __init__(self, space: str, tools: Tools) -> None:
+    def __init__(self, space: str, tools: Tools, docket: Docket) -> None:
         self._space = space
         self._tools = tools
         self._roster = Roster()
-        self._claims = ClaimBook(tools)
+        self._claims = ClaimBook(tools, docket)
         self._documents: dict[str, Document] = {}
         self._holdings: list[Holding] = []
         self._parsed: LRUCache[str, list[Statement]] = LRUCache(_PARSED_BYTES, _size_of)
@@ -140,7 +141,7 @@ class Ledger:
         for section in split_sections(text):
             statements = self._parsed.get(section.key)
             if statements is None:
-                self._tools.check_running()
+                self._tools.pace.step()
                 statements = _statements(section)
                 if remember and _size_of(statements) <= _PARSED_BYTES:
                     self._parsed[section.key] = statements
@@ -148,7 +149,7 @@ class Ledger:
         return parsed
 
     def _read(self, version: Version, statements: Sequence[Statement]) -> Sequence[Reading | None]:
-        self._tools.check_running()
+        self._tools.pace.step()
         return reading.read(self._tools.extractor, self._space, version, statements)
 
 

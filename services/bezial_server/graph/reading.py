@@ -9,6 +9,7 @@ from bezial_server.core.errors import Failure
 from bezial_server.graph.extraction.names import distinct_names
 from bezial_server.graph.extraction.types import AUTHOR, Extractor, Passage, Reading, Triple
 from bezial_server.graph.records import Content, Version
+from bezial_server.graph.text import bounds
 from bezial_server.graph.text.types import Statement, StatementKind
 
 _EPOCH = date(1970, 1, 1)
@@ -56,8 +57,29 @@ def content_of(author: str, statement: Statement, reading: Reading | None) -> Co
         valid_until=None if found.valid_until is None else _start_of(found.valid_until) + _DAY - 1,
         failed=reading is None,
         coarse=statement.coarse,
+        embedded=not statement.coarse,
         judged_context=statement.context if is_judged else None,
     )
+
+
+class Allowance:
+    """Bounds the models' work on one write. A claim that exists already counts too: it may be hidden."""
+
+    def __init__(self) -> None:
+        self._granted: dict[Content, Content] = {}
+        self._characters = bounds.MAX_EMBEDDED_CHARS
+
+    def limited(self, content: Content) -> Content:
+        if content.coarse:
+            return content
+        granted = self._granted.get(content)
+        if granted is None:
+            self._characters -= max(len(content.passage), bounds.LEAST_EMBEDDED_CHARS)
+            granted = content if self._characters >= 0 else replace(content, embedded=False)
+            if len(self._granted) >= bounds.MAX_JUDGED:
+                granted = replace(granted, judged_context=None)
+            self._granted[content] = granted
+        return granted
 
 
 def moved_by_another(moved: Content, original: Content) -> Content:

@@ -79,7 +79,12 @@ class Content:
     valid_until: int | None
     failed: bool  # extraction raised
     coarse: bool
+    embedded: bool  # whether it is given a vector, if there is a model
     judged_context: str | None  # the context that its author gave it; None if it is never judged
+
+    @property
+    def passage(self) -> str:
+        return f"{self.context}: {self.text}" if self.context else self.text
 
     def states(self, statement: Statement) -> bool:
         return (
@@ -93,12 +98,17 @@ class Content:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Claim:
+    """Only its candidates can contradict it: the claims filed under a key that it looks in."""
+
     number: int
     content: Content
     entity_keys: tuple[str, ...]  # one for each of the content's entities
     vector: Vector | None
     filed_under: tuple[str, ...]
-    rivals: tuple[int, ...]  # the earlier claims that it contradicts
+    looks_in: tuple[str, ...]
+    gist: int  # claims of one gist say the same, and have the same keys
+    judged_from: int  # it has been judged against its earlier candidates from this number on
+    rivals: tuple[int, ...]  # those of them that it contradicts
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,6 +8,7 @@ from cachetools import LRUCache
 
 from bezial_server.core import clock, errors
 from bezial_server.graph.catalogue import Catalogue, Lens, Listed
+from bezial_server.graph.docket import Docket
 from bezial_server.graph.head import Generation
 from bezial_server.graph.ledger import Ledger
 from bezial_server.graph.records import Batch
@@ -19,6 +20,7 @@ from bezial_server.graph.views.filters import Look
 
 _CACHED_FACTS = 1_000_000  # over all the snapshots of one graph
 _LEAST_SNAPSHOT_FACTS = 100
+_CACHED_PRINCIPALS = 64
 
 # Measured sizes of what each record becomes in memory, without text and the search index.
 _FIXED_BYTES = 20_000
@@ -26,23 +28,25 @@ _BYTES_A_CLAIM = 1000
 _BYTES_A_HOLDING = 900
 _BYTES_AN_EVENT = 700
 _BYTES_A_DOCUMENT = 2500
-_BYTES_A_PAIR = 80
 _BYTES_A_NAME_OR_LINK = 200
 
-_Key = tuple[frozenset[tuple[Listed, Lens]], int]
+_Lenses = frozenset[tuple[Listed, Lens]]
 
 
 class Replica:
     """The ledger belongs to whichever Apply has its turn. The catalogue is read and changed under a lock."""
 
     def __init__(self, space: str, generation: Generation, batch: Batch, tools: Tools) -> None:
-        self.ledger = Ledger(space, tools)
+        docket = Docket(tools.judge)
+        self.ledger = Ledger(space, tools, docket)
         self.generation = generation
         self.retired = False
         self._space = space
-        self._catalogue = Catalogue()
+        self._catalogue = Catalogue(docket)
+        self._pace = tools.pace
         self._lock = threading.Lock()
-        self._standings: LRUCache[_Key, Standing] = LRUCache(_CACHED_FACTS, _cost)
+        self._standings: LRUCache[tuple[_Lenses, int], Standing] = LRUCache(_CACHED_FACTS, _cost)
+        self._lenses: LRUCache[str, _Lenses] = LRUCache(_CACHED_PRINCIPALS)
         self._record_bytes = _FIXED_BYTES
         self.ledger.restore(batch)
         self.publish(generation, batch)
@@ -51,16 +55,17 @@ class Replica:
     def nbytes(self) -> int:
         catalogue = self._catalogue
         caches = self.ledger.cached_bytes + int(self._standings.currsize) * BYTES_A_FACT
-        arranged = len(catalogue.documents) * _BYTES_A_DOCUMENT + catalogue.pair_count * _BYTES_A_PAIR
+        arranged = len(catalogue.documents) * _BYTES_A_DOCUMENT + catalogue.rivalry.nbytes
         return self._record_bytes + arranged + catalogue.index.nbytes + caches
 
     def publish(self, generation: Generation, batch: Batch) -> None:
         """Shows committed records to queries, all at once."""
-        self._catalogue.index_ahead(batch)
+        self._catalogue.index_ahead(batch, self._pace.step)
         self._record_bytes += _size_of(batch)
         with self._lock:
             if batch.events:
                 self._standings.clear()
+                self._lenses.clear()
                 self._catalogue.absorb(batch)
             self.generation = generation
 
@@ -71,7 +76,7 @@ class Replica:
     @contextmanager
     def read_as(self, principal: str) -> Iterator[Look]:
         """Holds the catalogue still."""
-        with self._lock:
+        with self._lock, self._pace.answering():
             self.check_member(principal)
             yield lambda known_at=None, valid_at=None: self._standing(principal, known_at, valid_at)
 
@@ -85,11 +90,12 @@ class Replica:
         if valid_at is None:
             # The log's clock may be ahead of this machine's, and an acknowledged write must count.
             valid_at = max(clock.now_micros(), self.generation.time)
-        lenses = self._catalogue.lenses(principal)
-        key = frozenset(lenses.items()), known_at
+        if principal not in self._lenses:
+            self._lenses[principal] = frozenset(self._catalogue.lenses(principal).items())
+        key = self._lenses[principal], known_at
         standing = self._standings.get(key)
         if standing is None or not standing.serves(valid_at):
-            snapshot = Snapshot(self._catalogue, lenses, known_at) if standing is None else standing.snapshot
+            snapshot = standing.snapshot if standing else Snapshot(self._catalogue, dict(key[0]), known_at)
             standing = self._standings[key] = Standing(snapshot, valid_at)
         return standing
 

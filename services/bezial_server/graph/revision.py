@@ -62,6 +62,7 @@ class Revision:
         self._version = version
         self._claims = claims
         self._read = read
+        self._allowance = reading.Allowance()
         self._numbers = count(next_holding)
         self._same_era = version.era < len(document.history.eras)
         self._base: dict[str, Holding] = {}
@@ -160,7 +161,7 @@ class Revision:
                 continue
             readings = readings or self._read(self._version, statements)
             author = before.author if before else self._version.actor
-            content = reading.content_of(author, statement, readings[index])
+            content = self._allowance.limited(reading.content_of(author, statement, readings[index]))
             if before and author != self._version.actor:
                 content = reading.moved_by_another(content, before)
             claims.append(self._claims.number(content))

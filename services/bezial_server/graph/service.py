@@ -13,6 +13,7 @@ from bezial_server.core.errors import Failure, StartupError
 from bezial_server.graph.extraction.llm import LlmExtractor
 from bezial_server.graph.extraction.local import LocalExtractor
 from bezial_server.graph.extraction.types import Extractor
+from bezial_server.graph.pace import Pace
 from bezial_server.graph.replica import Replica
 from bezial_server.graph.residents import Residents
 from bezial_server.graph.space import Space
@@ -51,10 +52,10 @@ async def open_service(
         if extractor is None and settings.llm_url and settings.llm_model:
             llm = LlmExtractor(settings.llm_url, settings.llm_model, settings.llm_api_key, _Answers(store))
             extractor = stack.enter_context(closing(llm))
-        workers, stopping = Workers(), threading.Event()
+        workers, pace = Workers(), stack.enter_context(closing(Pace()))
         stack.push_async_callback(workers.close)
-        stack.callback(stopping.set)
-        tools = _in_background(lambda: load_tools(settings, extractor or LocalExtractor(), stopping))
+        stack.callback(pace.stop)
+        tools = _in_background(lambda: load_tools(settings, extractor or LocalExtractor(), pace))
         yield GraphService(store, tools, workers, Residents(settings.graph_memory_mib * limits.MIB))
 
 
@@ -124,7 +125,7 @@ class GraphService:
         return await self._workers.to_the_end(run())
 
     def _using(self, name: str, tools: Tools) -> AbstractContextManager[Space]:
-        tools.check_running()
+        tools.pace.check_running()
         names.check_id("space", name)
         return self.residents.using(name, lambda: Space(name, self._store, tools, self._workers))
 

@@ -42,8 +42,7 @@ class Snapshot:
         self.valid_from: Integers = np.where(stated == UNSTATED, times, stated)
         self.valid_until: Integers = columns.valid_until.values.take(self.rows)
         self.claims: Integers = columns.claim.values.take(self.rows)
-        self.contested: Integers = np.flatnonzero(catalogue.contested.values.take(self.claims))
-        self.self_contradictions = catalogue.self_contradictions.values
+        self.contested: Integers = np.flatnonzero(catalogue.rivalry.contested.values.take(self.claims))
 
     def __len__(self) -> int:
         return len(self.rows)

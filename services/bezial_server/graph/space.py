@@ -185,7 +185,7 @@ class Space:
     ) -> list[T]:
         loaded: list[T] = []
         for start in range(0, count, _LOADED_AT_ONCE):
-            self._tools.check_running()
+            self._tools.pace.check_running()
             stop = min(start + _LOADED_AT_ONCE, count)
             page = await self._store.load(graph, kind, start, stop)
             if len(page) != stop - start:
@@ -212,7 +212,7 @@ class Space:
         try:
             while retired := (await self._read_head()).retired:
                 while not await self._store.purge(GraphId(self.name, retired[0]), _PURGED_AT_ONCE):
-                    self._tools.check_running()
+                    self._tools.pace.check_running()
                 await self._commit(partial(Head.without, number=retired[0]))
         except Failure as failure:
             _log.info("An old graph of space %s is left for later: %s", self.name, failure.message)

@@ -1,7 +1,10 @@
 """Which of a caller's facts are current at one time, which are superseded and which conflict."""
 
+from bisect import bisect_left
 from collections import deque
+from collections.abc import Iterator
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
@@ -10,9 +13,14 @@ from bezial_server.graph.snapshot import Snapshot
 
 MOST_PARTNERS = 20  # named by one fact
 
+_NONE: Integers = np.empty(0, np.int64)
+
 
 class Standing:
-    """Only facts that hold at that time compete, so facts whose validity does not overlap never meet."""
+    """Only facts that hold at that time compete, so facts whose validity does not overlap never meet.
+
+    A contested fact also has a rank: its index by valid time, sequence and position.
+    """
 
     def __init__(self, snapshot: Snapshot, valid_at: int) -> None:
         self.snapshot = snapshot
@@ -20,16 +28,19 @@ class Standing:
         self.ended: Mask = snapshot.valid_until < valid_at
         self.holds: Mask = self.begun & ~self.ended & ~snapshot.withdrawn
         contested = snapshot.contested
-        # The contested facts by valid time, sequence and position.
         self._ranked = contested.take(
             np.lexsort((snapshot.origins[contested], snapshot.valid_from[contested]))
         )
+        self._claims = snapshot.claims.take(self._ranked)
+        self._rivalry = snapshot.catalogue.rivalry
+        self._filed: dict[tuple[str, ...], Integers] = {}
+        self._opponents: dict[tuple[int, int], list[int]] = {}
         self.current: Mask = self.holds.copy()
-        self.current[self._superseded()] = False
+        if len(contested):
+            self._supersede()
         # What the views have worked out of entities.
         self.spellings: dict[str, dict[str, int]] = {}
         self.entity_ranking: list[tuple[int, str]] | None = None
-        self._opponents: dict[int, list[int]] = {}
 
     def serves(self, valid_at: int) -> bool:
         """Whether no fact begins or ends between that time and this standing's."""
@@ -46,26 +57,31 @@ class Standing:
     def order(self, position: int) -> tuple[int, int]:
         return int(self.snapshot.valid_from[position]), int(self.snapshot.origins[position])
 
-    def own_rivals(self, position: int) -> list[int]:
-        """Its author's facts that contradict it, earliest first."""
-        return self._rivals(position, same_author=True)
+    def replaced(self, position: int, most: int) -> list[int]:
+        """The last of its author's earlier facts that contradict it, earliest first."""
+        earlier, _ = self._around(position, self._candidates(position, own=True))
+        return list(islice(self._contradicting(position, earlier[::-1]), most))[::-1]
+
+    def replacements(self, position: int, most: int) -> list[int]:
+        """The first of its author's later facts that contradict it."""
+        _, later = self._around(position, self._candidates(position, own=True))
+        return list(islice(self._contradicting(position, later), most))
 
     def successor(self, position: int) -> int | None:
-        order = self.order(position)
-        later = (each for each in self.own_rivals(position) if self.order(each) > order)
-        return next((each for each in later if self.holds[each]), None)
+        _, later = self._around(position, self._candidates(position, own=True, among=self.holds))
+        return next(self._contradicting(position, later), None)
 
-    def opponents(self, position: int) -> list[int]:
-        """Other authors' current facts that contradict it, earliest first."""
-        claim = int(self.snapshot.claims[position])
-        if claim not in self._opponents:
-            rivals = self._rivals(position, same_author=False)
-            self._opponents[claim] = [each for each in rivals if self.current[each]]
-        return self._opponents[claim]
+    def opponents(self, position: int, most: int) -> list[int]:
+        """The last of other authors' current facts that contradict it, earliest first."""
+        key = int(self.snapshot.claims[position]), most
+        if key not in self._opponents:
+            others = self._candidates(position, own=False, among=self.current)
+            self._opponents[key] = list(islice(self._contradicting(position, others[::-1]), most))[::-1]
+        return self._opponents[key]
 
     def partners(self, position: int) -> list[int]:
         """The facts that it is in conflict with; of very many, the latest."""
-        return self.opponents(position)[-MOST_PARTNERS:] if self.current[position] else []
+        return self.opponents(position, MOST_PARTNERS) if self.current[position] else []
 
     def dispute(self, position: int, most: int) -> list[int]:
         """The fact, then its partners, then theirs."""
@@ -79,49 +95,90 @@ class Standing:
 
     def disputes(self) -> list[list[int]]:
         """Every set of current facts that conflicts join, each earliest first."""
-        disputes, placed = [], set()
+        disputes, unplaced = [], self.current.copy()
         for first in self._ranked[self.current[self._ranked]].tolist():
-            if first in placed or not self.opponents(first):
-                continue
-            dispute, expanded = [first], set()
-            placed.add(first)
+            dispute = [first] if unplaced[first] else []
+            unplaced[first] = False
             for position in dispute:  # which grows
-                if (claim := int(self.snapshot.claims[position])) not in expanded:
-                    expanded.add(claim)
-                    dispute += [each for each in self.opponents(position) if each not in placed]
-                    placed.update(self.opponents(position))
-            disputes.append(sorted(dispute, key=self.order))
+                others = self._candidates(position, own=False, among=unplaced)
+                if joined := list(self._contradicting(position, others)):
+                    unplaced[joined] = False
+                    dispute += joined
+            if len(dispute) > 1:
+                disputes.append(sorted(dispute, key=self.order))
         return disputes
 
-    def _superseded(self) -> Integers:
-        snapshot = self.snapshot
-        holding = self._ranked[self.holds[self._ranked]]
-        if not len(holding):
-            return holding
-        claims, ranks = snapshot.claims.take(holding), np.arange(len(holding))
-        latest = np.full(snapshot.claim_count, -1)
+    def _supersede(self) -> None:
+        ranks = np.flatnonzero(self.holds.take(self._ranked))
+        claims = self._claims.take(ranks)
+        latest = np.full(len(self._rivalry.gists.values), -1)
         np.maximum.at(latest, claims, ranks)
-        beaten_by = np.full(snapshot.claim_count, -1)
-        one, other = snapshot.self_contradictions.T
-        np.maximum.at(beaten_by, one, latest.take(other))
-        np.maximum.at(beaten_by, other, latest.take(one))
-        return holding[ranks < beaten_by.take(claims)]
+        beaten = ranks < self._rivalry.beaten_by(latest).take(claims)
+        self.current[self._ranked.take(ranks[beaten])] = False
+        unsure = ranks[~beaten & self._rivalry.may_be_beaten(claims, ranks, latest)]
+        if len(unsure):
+            # Facts of one author and gist have the same candidates.
+            gists, authors = self._gists.take(unsure), self._authors.take(unsure)
+            order = np.lexsort((authors, gists))
+            ends = np.flatnonzero((np.diff(gists[order]) != 0) | (np.diff(authors[order]) != 0)) + 1
+            for alike in np.split(unsure[order], ends):
+                self._supersede_in_crowd(alike)
+
+    def _supersede_in_crowd(self, ranks: Integers) -> None:
+        candidates = self._candidates(int(self._ranked[ranks[0]]), own=True, among=self.holds)
+        found = []
+        for rank in ranks[ranks < candidates.max(initial=-1)].tolist():
+            position, later = int(self._ranked[rank]), candidates[candidates.searchsorted(rank) :]
+            # The latest is the likeliest to hold for other callers too.
+            if (rival := next(self._contradicting(position, later[::-1]), None)) is not None:
+                self.current[position] = False
+                found.append((self._claims[rank], self.snapshot.claims[rival]))
+        self._rivalry.own_pairs.extend(found)
 
     @cached_property
-    def _ranks_by_claim(self) -> dict[int, list[int]]:
-        ranks: dict[int, list[int]] = {}
-        for rank, claim in enumerate(self.snapshot.claims.take(self._ranked).tolist()):
-            ranks.setdefault(claim, []).append(rank)
-        return ranks
+    def _gists(self) -> Integers:
+        return self._rivalry.gists.values.take(self._claims)
 
-    def _rivals(self, position: int, *, same_author: bool) -> list[int]:
+    @cached_property
+    def _authors(self) -> Integers:
+        authors = self.snapshot.catalogue.columns.author.values
+        return authors.take(self.snapshot.rows.take(self._ranked)).astype(np.int64)
+
+    @cached_property
+    def _by_claim(self) -> tuple[Integers, Integers]:
+        """The ranks in the order of their claims, and those claims."""
+        ranks = self._claims.argsort(kind="stable")
+        return ranks, self._claims.take(ranks)
+
+    def _ranks_filed_under(self, keys: tuple[str, ...]) -> Integers:
+        if keys not in self._filed:
+            (ranks, claims), filed = self._by_claim, self._rivalry.docket.all(keys)
+            starts, stops = claims.searchsorted(filed), claims.searchsorted(filed, "right")
+            counts = stops - starts
+            indexes = (stops - counts.cumsum()).repeat(counts) + np.arange(counts.sum())
+            self._filed[keys] = np.sort(ranks.take(indexes))
+        return self._filed[keys]
+
+    def _candidates(self, position: int, *, own: bool, among: Mask | None = None) -> Integers:
+        """The ascending ranks of its author's facts, or of others', that may contradict it."""
         catalogue = self.snapshot.catalogue
+        claim = catalogue.claims[self.snapshot.claims[position]]
+        if not self._rivalry.contested.values[claim.number]:
+            return _NONE
+        ranks = self._ranks_filed_under(claim.looks_in)
+        if among is not None:
+            ranks = ranks[among.take(self._ranked.take(ranks))]
+        is_own = self._authors.take(ranks) == catalogue.principals.find(claim.content.author)
+        return ranks.compress((is_own == own) & (self._gists.take(ranks) != claim.gist))
+
+    def _around(self, position: int, ranks: Integers) -> tuple[Integers, Integers]:
+        """Splits the ranks into those before the fact and those after it."""
+        cut = bisect_left(ranks, self.order(position), key=lambda rank: self.order(int(self._ranked[rank])))
+        return ranks[:cut], ranks[cut:]
+
+    def _contradicting(self, position: int, ranks: Integers) -> Iterator[int]:
+        """The positions of those that contradict the fact. Each is judged only when it is asked for."""
         claim = int(self.snapshot.claims[position])
-        author = catalogue.claims[claim].content.author
-        ranks = [
-            rank
-            for rival in catalogue.rivals.get(claim, ())
-            if (catalogue.claims[rival].content.author == author) == same_author
-            for rank in self._ranks_by_claim.get(rival, ())
-        ]
-        return self._ranked.take(sorted(ranks)).tolist() if ranks else []
+        for rank in ranks:
+            if self._rivalry.contradict(claim, int(self._claims[rank])):
+                yield int(self._ranked[rank])

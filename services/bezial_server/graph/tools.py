@@ -2,19 +2,18 @@
 
 import json
 import logging
-import threading
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from bezial_server.core import errors
-from bezial_server.core.errors import Failure
 from bezial_server.graph.contradiction.judge import Judge
 from bezial_server.graph.extraction.types import Extractor
 from bezial_server.graph.models.embedding import load_embedder
 from bezial_server.graph.models.entailment import load_entailment
 from bezial_server.graph.models.types import Embedder, ModelUnavailableError
+from bezial_server.graph.pace import Pace
+from bezial_server.graph.ranking.vectors import multiplier
 from bezial_server.runtime.settings import Settings
 
 # Raise these when the same log would give other records. Every graph is then rebuilt.
@@ -32,28 +31,23 @@ _Model = TypeVar("_Model")
 class Tools:
     extractor: Extractor
     judge: Judge
+    pace: Pace
     embedder: Embedder | None = None
     entailment_name: str = ""
     warnings: tuple[str, ...] = ()
-    stopping: threading.Event = field(default_factory=threading.Event)
 
     @property
     def signature(self) -> str:
         models = [self.embedder.name if self.embedder else "", self.entailment_name]
         return json.dumps([RULES_VERSION, PARSER_VERSION, self.extractor.name, self.judge.name, *models])
 
-    def check_running(self) -> None:
-        """Long work calls this between steps, so that a shutdown need not wait for it."""
-        if self.stopping.is_set():
-            raise Failure(errors.UNAVAILABLE, "The graph service is stopping.")
 
-
-def load_tools(settings: Settings, extractor: Extractor, stopping: threading.Event) -> Tools:
+def load_tools(settings: Settings, extractor: Extractor, pace: Pace) -> Tools:
     """Blocks while the models download. One that cannot be had becomes a warning."""
     if not settings.models:
         warning = f"{_WORDS_ONLY}, because the server's models are turned off."
         _log.warning(warning)
-        return Tools(extractor, Judge(None), warnings=(warning,), stopping=stopping)
+        return Tools(extractor, Judge(None), pace, warnings=(warning,))
     warnings: list[str] = []
 
     def load(loader: Callable[[Path | None], _Model], consequence: str) -> _Model | None:
@@ -65,5 +59,8 @@ def load_tools(settings: Settings, extractor: Extractor, stopping: threading.Eve
             return None
 
     embedder, entailment = load(load_embedder, _WORDS_ONLY), load(load_entailment, _RULES_ONLY)
+    if embedder:  # or the first recall would wait a second for these
+        embedder.embed_query("ready")
+        multiplier()
     name = entailment.name if entailment else ""
-    return Tools(extractor, Judge(entailment), embedder, name, tuple(warnings), stopping)
+    return Tools(extractor, Judge(entailment), pace, embedder, name, tuple(warnings))

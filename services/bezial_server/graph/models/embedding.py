@@ -1,8 +1,6 @@
 """Sentence vectors from e5-small-v2."""
 
-import os
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
 
@@ -15,8 +13,6 @@ from bezial_server.graph.models.types import Embedder, Vector
 
 # The length of every vector. No part of this model's unit vectors comes near 127 / 400.
 _LENGTH = 400
-# One core is left for queries.
-_BULK_THREADS = min(max((os.cpu_count() or 1) - 1, 1), 8)
 
 _COMMON_SHARE = 0.6
 _UNRELATED_QUERIES = (
@@ -43,17 +39,11 @@ class _E5:
         self._encoder = encoder
 
     def embed_passages(self, texts: Sequence[str]) -> list[Vector]:
-        if min(len(texts), _BULK_THREADS) <= 1:
-            return [self._embed_passage(text) for text in texts]
-        with ThreadPoolExecutor(_BULK_THREADS, "embed") as pool:
-            return list(pool.map(self._embed_passage, texts))
+        return [_quantised(self._encoder.run(f"passage: {text}")) for text in texts]
 
     def embed_query(self, text: str) -> Vector:
         """Most of what all queries share is taken out, or vague notes ("TODO") would be near every one."""
         return _quantised(self._query(text) - _COMMON_SHARE * self._common_to_queries)
-
-    def _embed_passage(self, text: str) -> Vector:
-        return _quantised(self._encoder.run(f"passage: {text}"))
 
     def _query(self, text: str) -> NDArray[np.float32]:
         return _unit(self._encoder.run(f"query: {text}"))

@@ -34,6 +34,7 @@ class Growing(Generic[_Item]):
         self.values = self._buffer[:size]
 
     def extend(self, items: list[Any]) -> None:
-        start = len(self.values)
-        self.grow_to(start + len(items))
-        self.values[start:] = items
+        if items:
+            start = len(self.values)
+            self.grow_to(start + len(items))
+            self.values[start:] = items

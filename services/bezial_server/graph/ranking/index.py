@@ -1,6 +1,6 @@
 """One space's search index, held in memory."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,8 +18,9 @@ from bezial_server.graph.ranking.vectors import Vectors
 
 __all__ = ["Hit", "Row", "Scope", "SearchIndex"]
 
-# Bounds the memory that a large append takes while it runs.
+# These bound the memory that a large append takes while it runs.
 _ROWS_AT_ONCE = 8192
+_CHARACTERS_AT_ONCE = 500_000
 _FIXED_BYTES = 2048
 
 
@@ -48,12 +49,14 @@ class SearchIndex:
         parts = (self._postings, self._vectors, self._lengths, self._is_question)
         return _FIXED_BYTES + sum(part.nbytes for part in parts)
 
-    def append(self, rows: Sequence[Row]) -> None:
+    def append(self, rows: Sequence[Row], step: Callable[[], None] = lambda: None) -> None:
+        """`step` is called before each row."""
         self._vectors.check([row.vector for row in rows])
-        for start in range(0, len(rows), _ROWS_AT_ONCE):
-            batch = rows[start : start + _ROWS_AT_ONCE]
-            tokeniser = Tokeniser()
-            analyses = [analyse(row, tokeniser) for row in batch]
+        for batch in _batches(rows):
+            tokeniser, analyses = Tokeniser(), []
+            for row in batch:
+                step()
+                analyses.append(analyse(row, tokeniser))
             self._vectors.put(self._count, [row.vector for row in batch])
             self._postings.append(self._count, [analysis.terms for analysis in analyses])
             self._lengths.extend([analysis.length for analysis in analyses])
@@ -92,6 +95,15 @@ class SearchIndex:
         if demoted is not None:
             scores -= np.float32(self._config.demotion) * demoted
         return _best(scores, np.flatnonzero(candidates), limit)
+
+
+def _batches(rows: Sequence[Row]) -> Iterator[Sequence[Row]]:
+    start = size = 0
+    for stop, row in enumerate(rows, 1):
+        size += len(row.text) + len(row.context)
+        if stop == len(rows) or stop - start == _ROWS_AT_ONCE or size >= _CHARACTERS_AT_ONCE:
+            yield rows[start:stop]
+            start, size = stop, 0
 
 
 def _best(scores: Floats, candidates: Integers, limit: int) -> list[Hit]:

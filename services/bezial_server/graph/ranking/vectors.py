@@ -58,7 +58,7 @@ class Vectors:
         wide = query.astype(np.float64)
         rounded = np.rint(wide * (_QUERY_RANGE / np.abs(wide).max()))
         shifted = (rounded + _QUERY_RANGE).astype(np.uint8)
-        (output,) = _multiplier().run(None, {"query": shifted[None], "blocks": self._blocks.values})
+        (output,) = multiplier().run(None, {"query": shifted[None], "blocks": self._blocks.values})
         products: NDArray[np.int32] = output.ravel()
         products -= _QUERY_RANGE * self._sums.values[: len(products)]
         with np.errstate(invalid="ignore"):
@@ -71,7 +71,7 @@ def _length(vectors: NDArray[np.int8 | np.float64]) -> Floats:
 
 
 @cache
-def _multiplier() -> onnxruntime.InferenceSession:
+def multiplier() -> onnxruntime.InferenceSession:
     from onnx import parser  # slow to import, and a server without models never needs it
 
     model = parser.parse_model("""

@@ -24,6 +24,7 @@ _OLDEST_SERVER = (5, 26)
 _CONNECTIONS = 8  # for reads, and as many for writes
 _ROWS_A_QUERY = 2000
 _CONNECT_SECONDS = 10
+_IDLE_SECONDS = 30  # then a connection is checked before use, since a firewall may have dropped it
 _RETRY_SECONDS = 0.5  # one more try, which a deadlock or a connection to a restarted server needs
 
 _log = logging.getLogger(__name__)
@@ -41,6 +42,7 @@ async def open_neo4j(settings: Settings) -> AsyncIterator["Neo4jStore"]:
             auth=(settings.neo4j_user, settings.neo4j_password) if settings.neo4j_password else None,
             connection_timeout=_CONNECT_SECONDS,
             connection_acquisition_timeout=2 * _CONNECT_SECONDS,
+            liveness_check_timeout=_IDLE_SECONDS,
             max_transaction_retry_time=_RETRY_SECONDS,
             notifications_min_severity="OFF",
             telemetry_disabled=True,

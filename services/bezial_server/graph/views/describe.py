@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from bezial.v1 import common_pb2, facts_pb2
-from bezial_server.core import clock, limits
+from bezial_server.core import clock
 from bezial_server.graph.standing import Standing
 from bezial_server.graph.views.entities import name_of
 
@@ -40,9 +40,7 @@ def describe(standing: Standing, position: int) -> facts_pb2.Fact:
     return fact
 
 
-def describe_within(
-    standing: Standing, positions: Iterable[int], size: int = limits.PAGE_BYTES
-) -> list[facts_pb2.Fact]:
+def describe_within(standing: Standing, positions: Iterable[int], size: int) -> list[facts_pb2.Fact]:
     """The first facts, until they fill that many bytes."""
     facts = []
     for position in positions:

@@ -20,7 +20,7 @@ def list_facts(look: Look, space: str, request: memory_pb2.ListFactsRequest) -> 
     places = standing.snapshot.places
     found = np.flatnonzero(filters.mask(standing) & (places < before))
     newest = found.take(places.take(found).argsort(kind="stable")[::-1][:size]).tolist()
-    facts = describe_within(standing, newest)
+    facts = describe_within(standing, newest, limits.PAGE_BYTES)
     token = listing.token(int(places[newest[len(facts) - 1]])) if len(facts) < len(found) else ""
     return memory_pb2.ListFactsResponse(facts=facts, next_page_token=token)
 
@@ -30,17 +30,15 @@ def get_fact(look: Look, space: str, request: memory_pb2.GetFactRequest) -> memo
     position = standing.snapshot.position_of(request.fact_id)
     if position is None:
         raise errors.fact_not_found()
-    order, own = standing.order(position), standing.own_rivals(position)
-    earlier = [each for each in own if standing.order(each) < order]
 
     def some(positions: list[int]) -> list[facts_pb2.Fact]:
         return describe_within(standing, positions, limits.PAGE_BYTES // 3)
 
     return memory_pb2.GetFactResponse(
         fact=describe(standing, position),
-        replaced=some(earlier[-MOST_IN_STORY:]),
-        replaced_by=some(own[len(earlier) :][:MOST_IN_STORY]),
-        disputed_by=some(standing.opponents(position)[-MOST_IN_STORY:]),
+        replaced=some(standing.replaced(position, MOST_IN_STORY)),
+        replaced_by=some(standing.replacements(position, MOST_IN_STORY)),
+        disputed_by=some(standing.opponents(position, MOST_IN_STORY)),
     )
 
 

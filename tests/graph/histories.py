@@ -1,0 +1,224 @@
+"""Random histories within the permission table, and their twins without what one member may not read."""
+
+import random
+
+from bezial.v1 import common_pb2, log_pb2
+from bezial_server.core.audience import WHOLE_SPACE, Audience, may_read
+from bezial_server.core.errors import Failure
+from bezial_server.graph.revision import fact_id
+from tests.graph.team import PRIVATE, START, Log, after, granted
+
+MEMBERS = ("root", "ana", "ben", "cy")
+PATHS = ("plan.md", "Oxbow.md")
+SENTENCES = (
+    "Standup is at 09:00.",
+    "Standup is at 09:30.",
+    "Standup is at 11:00.",
+    "The budget is 5 euros.",
+    "The budget is 7 euros.",
+    "The budget is 9 euros until 2020-01-01.",
+    "Mira works at [[Oxbow]].",
+    "MIRA maintains Tern.",
+    "I wrote the [[plan]] for Tern.",
+    "Noted.",
+)
+HEADINGS = ("# Team", "# Tern")
+
+
+class Story:
+    """Each step logs one entry or none."""
+
+    def __init__(self, seed):
+        self.random = random.Random(seed)
+        self.log = Log()
+
+    def run(self, steps):
+        for _ in range(steps):
+            self.step()
+        return self.log
+
+    def step(self):
+        acts = (
+            self.add,
+            self.edit,
+            self.share,
+            self.restore,
+            self.delete,
+            self.revert,
+            self.retract,
+            self.join,
+        )
+        (act,) = self.random.choices(acts, (3, 9, 4, 3, 1, 2, 1, 1))
+        act(self.random.choice(self.log.roster.members()))
+
+    def add(self, actor):
+        audience = self.random.choice((WHOLE_SPACE, WHOLE_SPACE, PRIVATE))
+        path = f"{actor}/day{'.private' if audience.private else ''}.md"
+        head = self.log.head(path)
+        if head is None or head.access.audience == audience:
+            times = self.random.choice(
+                ({}, {}, {"occurred_at_micros": START - self.random.randrange(10**12)})
+            )
+            self.log.add(actor, " ".join(self.random.choices(SENTENCES, k=2)), audience, path, **times)
+
+    def edit(self, actor):
+        path = self.random.choice([*PATHS, *PATHS, *self.writable(actor)])
+        if path not in self.log.documents:
+            self.log.write(actor, path, self.edited(""), self.audience())
+        elif path in self.writable(actor):
+            self.log.write(actor, path, self.edited(self.log.head(path).text))
+
+    def share(self, actor):
+        if owned := [path for path in self.log.documents if self.log.head(path).access.owner == actor]:
+            path = self.random.choice(owned)
+            text = self.random.choice(self.log.documents[path]).text
+            self.log.write(actor, path, self.random.choice((text, self.edited(text))), self.audience())
+
+    def restore(self, actor):
+        if chosen := self.readable_version(actor):
+            path, number, version = chosen
+            head = self.log.head(path).access
+            if actor == head.owner or not head.audience.wider_than(version.access.audience):
+                self.log.restore(actor, path, number)
+
+    def delete(self, actor):
+        if paths := [path for path in self.writable(actor) if not self.log.head(path).deleted]:
+            self.log.delete(actor, self.random.choice(paths))
+
+    def revert(self, actor):
+        if chosen := self.readable_version(actor):
+            path, _, version = chosen
+            principal = self.random.choice(MEMBERS) if actor == "root" else actor
+            self.log.revert(actor, path, version.text, principal, version.access.sequence + 1)
+
+    def retract(self, actor):
+        author = self.random.choice(MEMBERS) if actor == "root" else actor
+        path = self.random.choice(list(self.log.documents) or PATHS)
+        text = self.log.head(path).text if self.log.head(path) else ""
+        said = [sentence for sentence in SENTENCES if sentence in text] or SENTENCES
+        self.log.retract(actor, fact_id(path, author, self.random.choice(said), 0))
+
+    def join(self, _):
+        member = self.random.choice(MEMBERS[1:])
+        if self.log.roster.is_member(member):
+            self.log.remove_member(member)
+        if self.random.random() < 0.8:
+            self.log.set_member(member)
+
+    def audience(self):
+        members = self.log.roster.members()
+        some = granted(*self.random.sample(members, min(self.random.randint(1, 2), len(members))))
+        return self.random.choice((WHOLE_SPACE, WHOLE_SPACE, WHOLE_SPACE, PRIVATE, some, some))
+
+    def edited(self, text):
+        lines = [line for line in text.split("\n") if line]
+        for _ in range(self.random.randint(1, 3)):
+            where = self.random.randint(0, len(lines))
+            new = self.random.choices((*SENTENCES, *HEADINGS), k=self.random.randint(0, 2))
+            lines[where : where + self.random.randint(0, 1)] = new
+        return "".join(f"{line}\n\n" for line in lines)
+
+    def writable(self, actor):
+        heads = {path: self.log.head(path).access for path in self.log.documents}
+        return [
+            path
+            for path, head in heads.items()
+            if head.owner == actor or (not head.audience.private and path in PATHS)
+        ]
+
+    def readable_version(self, actor):
+        versions = [
+            (path, number, version)
+            for path in self.writable(actor)
+            for number, version in enumerate(self.log.documents[path], 1)
+            if not version.deleted
+            and may_read(actor, version.access, self.log.head(path).access, self.log.roster)
+        ]
+        return self.random.choice(versions) if versions else None
+
+
+def twin_of(log, member):
+    """The same log with a denial in place of each version that the member may not read.
+
+    Where the member has lost a document, its shared versions stay, since their own facts in them do, and its
+    head is an empty private version.
+    """
+    twin, numbers = Log(), {}
+    for change in log.changes[len(twin.changes) :]:
+        envelope, details = log_pb2.Envelope.FromString(change.envelope), change.details
+        if not details.version:
+            _copy_entry(twin, envelope, details)
+            continue
+        version, head = log.documents[details.path][details.version - 1], log.head(details.path)
+        has_lost = not head.access.includes(member, log.roster)
+        if has_lost and version is head and details.path in twin.documents:
+            twin.write(details.owner, details.path, "", PRIVATE)
+        elif version.access.includes(member, log.roster) and not (
+            has_lost and version.access.audience.private
+        ):
+            kept = log_pb2.Details()
+            kept.CopyFrom(details)
+            kept.source_version = numbers.get((details.path, details.source_version), 0)
+            fields = {field.name: value for field, value in kept.ListFields() if field.name in _KEPT}
+            audience = Audience.from_proto(details.audience)
+            twin.owners[details.path] = details.owner
+            twin.version(
+                envelope.actor, envelope.action, details.path, version.text, audience, change.text, **fields
+            )
+            numbers[details.path, details.version] = len(twin.documents[details.path])
+        else:
+            twin.denial()
+    return twin
+
+
+_KEPT = ("deleted", "occurred_at_micros", "source_version", "reverted_principal", "reverted_from_sequence")
+
+
+def _copy_entry(twin, envelope, details):
+    if envelope.action == common_pb2.ACTION_RETRACT:
+        twin.retract(envelope.actor, details.fact_id)
+    else:
+        twin.set_member(details.member, details.role, envelope.action)
+
+
+async def observe(client, member):
+    """Everything that the member can ask, with errors, by question."""
+    past = after(len(client.log.changes) * 2 // 3)
+    questions = [
+        ("facts", {"include_history": True, "page_size": 1000}),
+        ("facts", {"include_history": True, "page_size": 1000, "known_at": past}),
+        ("facts", {"valid_at": past, "about": "mira"}),
+        ("recall", {"query": "standup budget", "include_history": True, "limit": 5}),
+        ("recall", {"query": "What did Ana write for Tern?", "known_at": past}),
+        ("entities", {}),
+        ("conflicts", {}),
+        ("file_map", {}),
+        ("file_map", {"path": "Oxbow.md", "known_at": past}),
+        ("fact_graph", {}),
+        ("fact_graph", {"entity": "Oxbow", "depth": 2}),
+        *(("fact", {"fact_id": fact_id("plan.md", author, SENTENCES[0], 0)}) for author in MEMBERS),
+    ]
+    seen = {}
+    for view, fields in questions:
+        try:
+            seen[f"{view} {fields}"] = await client.query(member, view, len(client.log.changes), **fields)
+        except Failure as failure:
+            seen[f"{view} {fields}"] = failure.reason, failure.message.replace(client.log.space, "")
+    return seen
+
+
+def without_versions(seen):
+    """Gaps in version numbers are allowed to show."""
+    for answer in seen.values():
+        if not isinstance(answer, tuple):
+            _clear_versions(answer)
+    return seen
+
+
+def _clear_versions(message):
+    for field, value in message.ListFields():
+        if field.name == "version":
+            message.ClearField("version")
+        elif field.message_type:
+            for each in [value] if hasattr(value, "ListFields") else value:
+                _clear_versions(each)

@@ -1,0 +1,113 @@
+"""G5, G7 and G8 over seeded random histories. BEZIAL_TEST_HISTORIES sets how many."""
+
+import os
+import random
+
+import pytest
+
+from bezial.v1 import common_pb2, log_pb2
+from bezial_server.graph import claims
+from bezial_server.graph.service import open_service
+from tests.graph.histories import MEMBERS, Story, observe, twin_of, without_versions
+from tests.graph.team import CURRENT, SUPERSEDED, Client
+
+HISTORIES = int(os.environ.get("BEZIAL_TEST_HISTORIES", "12"))
+STEPS = 70
+
+
+async def observe_all(client):
+    return {member: await observe(client, member) for member in MEMBERS}
+
+
+@pytest.mark.parametrize("seed", range(HISTORIES // 3))
+async def test_following_equals_reloading_and_rebuilding(seed, sqlite_settings):
+    story, sizes = Story(seed), random.Random(seed)
+    async with open_service(sqlite_settings) as service:
+        client = Client(service, story.log)
+        for _ in range(STEPS // 2):
+            story.step()
+            await client.recall(sizes.choice(story.log.roster.members()), "standup")  # fills the caches
+    async with open_service(sqlite_settings) as service:
+        client = Client(service, story.log)
+        for _ in range(STEPS // 2):
+            story.step()
+            await client.recall(sizes.choice(story.log.roster.members()), "standup")
+        followed = await observe_all(client)
+    async with open_service(sqlite_settings) as service:
+        client = Client(service, story.log)
+        assert await observe_all(client) == followed
+        for size in (lambda: 1000, lambda: sizes.randint(1, 9)):
+            await client.rebuild(size)
+            assert await observe_all(client) == followed
+
+
+@pytest.mark.parametrize("seed", range(HISTORIES // 6))
+async def test_both_stores_agree(seed, sqlite_settings, neo4j_settings):
+    log, sizes = Story(1000 + seed).run(STEPS), random.Random(seed)
+    async with open_service(sqlite_settings) as service:
+        await Client(service, log).feed()
+        expected = await observe_all(Client(service, log))
+    async with open_service(neo4j_settings) as service:
+        await Client(service, log).feed(lambda: sizes.randint(1, 20))
+    async with open_service(neo4j_settings) as service:
+        assert await observe_all(Client(service, log)) == expected
+
+
+@pytest.mark.parametrize("seed", range(HISTORIES // 3))
+async def test_pairs_judged_by_a_query_give_what_stored_pairs_give(seed, sqlite_settings, monkeypatch):
+    log, seen = Story(4000 + seed).run(STEPS), []
+    async with open_service(sqlite_settings) as service:
+        client = Client(service, log)
+        for most in (len(log.changes) ** 2, 1, 0):
+            monkeypatch.setattr(claims, "MOST_JUDGED", most)
+            monkeypatch.setattr(claims, "MOST_RIVALS", most)
+            await client.rebuild(lambda: 7)
+            seen.append(await observe_all(client))
+    assert seen[0] == seen[1] == seen[2]
+
+
+@pytest.mark.parametrize("seed", range(HISTORIES))
+async def test_what_a_member_may_not_read_might_never_have_been_written(seed, sqlite_settings):
+    log = Story(2000 + seed).run(STEPS)
+    async with open_service(sqlite_settings) as service:
+        real = Client(service, log)
+        await real.feed()
+        for member in log.roster.members():
+            twin = Client(service, twin_of(log, member))
+            await twin.feed()
+            expected = without_versions(await observe(twin, member))
+            for question, answer in without_versions(await observe(real, member)).items():
+                assert answer == expected[question], (member, question)
+
+
+@pytest.mark.parametrize("seed", range(HISTORIES // 2))
+async def test_no_write_archives_the_fact_of_another(seed, sqlite_settings):
+    story = Story(3000 + seed)
+    async with open_service(sqlite_settings) as service:
+        client, before = Client(service, story.log), {}
+        for _ in range(STEPS):
+            story.step()
+            now = {
+                fact.id: fact
+                for member in story.log.roster.members()
+                for fact in await client.facts(member, author=member, include_history=True)
+            }
+            check_others_facts_stay(story.log.changes[-1], before, now)
+            before = now
+
+
+def check_others_facts_stay(change, before, now):
+    envelope, details = log_pb2.Envelope.FromString(change.envelope), change.details
+    undoes = envelope.action in (common_pb2.ACTION_RESTORE, common_pb2.ACTION_REVERT)
+    by_admin = envelope.actor == "root" and (undoes or details.deleted or details.fact_id)
+    narrows = details.audience_changed and details.audience.visibility == common_pb2.VISIBILITY_PRIVATE
+    if by_admin or narrows or details.member:
+        return
+    for old in before.values():
+        if old.status != CURRENT or old.author == envelope.actor or now[old.id].status == CURRENT:
+            continue
+        # The one way left: a later statement of the same author's has been brought back.
+        assert now[old.id].status == SUPERSEDED
+        successor = now[now[old.id].superseded_by]
+        assert successor.author == old.author and successor.path == details.path
+        assert undoes or details.audience_changed

@@ -1,0 +1,178 @@
+"""One conformance suite for both stores."""
+
+import asyncio
+from dataclasses import replace
+from uuid import uuid4
+
+import neo4j
+import numpy as np
+import pytest
+
+from bezial_server.core.errors import StartupError
+from bezial_server.graph import records
+from bezial_server.graph.extraction.types import Triple
+from bezial_server.graph.service import open_service
+from bezial_server.graph.stores.base import GraphId, Kind
+from bezial_server.graph.stores.neo4j import open_neo4j, space_label
+from bezial_server.graph.stores.sqlite import open_sqlite
+from bezial_server.graph.text.types import Link, StatementKind
+from tests.graph.team import Client, Log
+
+AWKWARD = "a`b'c\"d $x {y} \\u0060 \x00 ; DROP --\n gehört 😀"
+
+
+@pytest.fixture
+async def store(graph_settings):
+    if graph_settings.neo4j_url:
+        async with open_neo4j(graph_settings) as opened:
+            yield opened
+    else:
+        with open_sqlite(graph_settings.data_dir) as opened:
+            yield opened
+
+
+@pytest.fixture
+def first():
+    return GraphId(f"s-{uuid4().hex}", 1)
+
+
+def claim(number, *entities, text="Text.", rivals=()):
+    content = records.Content(
+        "ana", text, "", StatementKind.PROSE, (), entities, None, None, None, False, False, True, None
+    )
+    return records.Claim(number, content, entities, None, (), (), 0, 0, rivals)
+
+
+def claims(*some):
+    return {Kind.CLAIM: [records.encode_claim(each) for each in some]}
+
+
+async def test_records_come_back_as_they_were(store, first):
+    plain = claim(0)
+    content = replace(
+        claim(1, AWKWARD, text=AWKWARD).content,
+        links=(Link(AWKWARD, "top", "", True),),
+        triple=Triple("a", AWKWARD, "b"),
+        valid_from=-(2**55),
+        judged_context="",
+    )
+    full = records.Claim(
+        1, content, (AWKWARD,), np.array([-127, 0, 5], np.int8), ("k",), ("j",), -(2**63), 0, (0,)
+    )
+    holding = records.Holding(0, "id", 1, records.place(2**30, 7), 1, AWKWARD, 0, 3, 9, 0)
+    event = records.Retraction(4, 5, "ana", AWKWARD)
+    written = claims(plain, full) | {
+        Kind.HOLDING: [records.encode_holding(holding)],
+        Kind.EVENT: [records.encode_event(0, event)],
+    }
+    assert await store.commit(first, "", "one", written)
+
+    loaded = map(records.decode_claim, await store.load(first, Kind.CLAIM, 0, 5))
+    assert claims(*loaded) == claims(plain, full)
+    assert [each["number"] for each in await store.load(first, Kind.CLAIM, 1, 2)] == [1]
+    assert records.decode_holding(*await store.load(first, Kind.HOLDING, 0, 1)) == holding
+    assert records.decode_event(*await store.load(first, Kind.EVENT, 0, 1)) == event
+    assert await store.walk(first, AWKWARD, 1, b"\1\1") == {1: 1}
+
+
+async def test_a_commit_on_another_head_changes_nothing(store, first):
+    assert not await store.commit(first, "other", "two", claims(claim(0)))
+    assert await store.read_head(first.space) == ""
+    assert await store.commit(first, "", "one", {})
+    assert not await store.commit(first, "", "two", claims(claim(0)))
+    assert await store.read_head(first.space) == "one"
+    assert await store.load(first, Kind.CLAIM, 0, 1) == []
+
+
+async def test_of_racing_commits_one_wins(store, first):
+    head = ""
+    for number in range(3):
+        names = [f"{number}-{racer}" for racer in range(6)]
+        won = await asyncio.gather(
+            *(store.commit(first, head, n, claims(claim(number, text=n))) for n in names)
+        )
+        assert won.count(True) == 1
+        head = names[won.index(True)]
+        assert await store.read_head(first.space) == head
+        assert [each["text"] for each in await store.load(first, Kind.CLAIM, number, 9)] == [head]
+
+
+async def test_a_walk_gives_the_fewest_hops_over_passable_claims(store, first):
+    chain = [claim(n, *pair) for n, pair in enumerate(["ab", "bc", "cd", "de", "ef", "ac"])]
+    await store.commit(first, "", "one", claims(*chain))
+    assert await store.walk(first, "a", 1, bytes([1] * 6)) == {0: 1, 5: 1}
+    assert await store.walk(first, "a", 2, bytes([1] * 6)) == {0: 1, 5: 1, 1: 2, 2: 2}
+    assert await store.walk(first, "a", 4, bytes([1] * 5)) == {0: 1, 1: 2, 2: 3, 3: 4}
+    assert await store.walk(first, "a", 4, bytes([1, 0, 1, 1, 1, 0])) == {0: 1}
+    assert await store.walk(first, "a", 4, b"") == {}
+    assert await store.walk(first, "nobody", 4, bytes([1] * 6)) == {}
+
+
+async def test_a_purge_takes_steps_and_spares_everything_else(store, first):
+    second, elsewhere = replace(first, generation=2), GraphId(f"{first.space}.2", 1)
+    some = claims(*(claim(n, "hub", f"e{n}") for n in range(7)))
+    for graph, old in ((first, ""), (second, "head"), (elsewhere, "")):
+        assert await store.commit(graph, old, "head", some)
+    await store.keep_answer(first.space, "key", "answer")
+
+    assert not await store.purge(first, 3)
+    assert len(await store.load(first, Kind.CLAIM, 0, 9)) == 4
+    while not await store.purge(first, 3):
+        pass
+    assert await store.load(first, Kind.CLAIM, 0, 9) == []
+    assert await store.walk(first, "hub", 1, bytes([1] * 7)) == {}
+    for graph in (second, elsewhere):
+        assert len(await store.walk(graph, "hub", 1, bytes([1] * 7))) == 7
+    assert await store.read_answer(first.space, "key") == "answer"
+
+
+async def test_the_first_answer_is_kept_for_its_space_alone(store, first):
+    kept = await asyncio.gather(*(store.keep_answer(first.space, "key", str(n)) for n in range(5)))
+    assert set(kept) == {await store.read_answer(first.space, "key")}
+    assert await store.read_answer(f"{first.space}.2", "key") is None
+
+
+async def test_each_node_is_under_its_own_spaces_label_only(neo4j_settings):
+    logs = [Log(), Log(f"a.b@c-{uuid4().hex}")]
+    async with open_service(neo4j_settings) as service:
+        for log in logs:
+            log.add("ana", "Mira works at Oxbow. Standup is at 09:00. Standup is at 10:00.")
+            await Client(service, log).feed()
+    async with open_neo4j(neo4j_settings) as store:
+        await store.keep_answer(logs[0].space, "key", "answer")
+    password = neo4j_settings.neo4j_password
+    with neo4j.GraphDatabase.driver(
+        neo4j_settings.neo4j_url, auth=password and ("neo4j", password)
+    ) as driver:
+        indexed = driver.execute_query("SHOW INDEXES YIELD labelsOrTypes").records
+        assert not [label for (labels,) in indexed for label in labels or () if label.startswith("Space_")]
+        for log in logs:
+            label = space_label(log.space)
+            rows = driver.execute_query(
+                f"MATCH (n:`{label}`) RETURN labels(n), n.space, [(n)-[r]-(m) | [type(r), m.space]]"
+            ).records
+            kinds = {kind for labels, _, _ in rows for kind in labels} - {"Answer"}
+            assert kinds == {label, "Bezial", "Head", "Event", "Claim", "Holding", "Entity"}
+            assert all(len(labels) == 3 and space == log.space for labels, space, _ in rows)
+            edges = {tuple(edge) for _, _, some in rows for edge in some}
+            assert edges == {(kind, log.space) for kind in ("MENTIONS", "STATES", "CONTRADICTS")}
+            counted = driver.execute_query(
+                "MATCH (n:Bezial {space: $space}) RETURN count(n)", space=log.space
+            )
+            assert counted.records[0][0] == len(rows)
+
+
+async def test_a_second_service_cannot_share_the_folder(sqlite_graph, sqlite_settings):
+    with pytest.raises(StartupError, match="Another Bezial server"):
+        async with open_service(sqlite_settings):
+            pass
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [({"neo4j_url": "not a url"}, "--neo4j-url"), ({"llm_model": "some"}, "both --llm-url and --llm-model")],
+)
+async def test_bad_settings_stop_the_start(sqlite_settings, change, message):
+    with pytest.raises(StartupError, match=message):
+        async with open_service(replace(sqlite_settings, **change)):
+            pass
