@@ -1,4 +1,4 @@
-"""Contradiction probabilities from a natural language inference model."""
+"""Contradiction and entailment probabilities from a natural language inference model."""
 
 from pathlib import Path
 
@@ -7,6 +7,7 @@ from bezial_server.graph.models.encoder import Encoder, load_encoder
 from bezial_server.graph.models.types import Entailment
 
 _CONTRADICTION_LABEL = 0
+_ENTAILMENT_LABEL = 1
 
 
 def load_entailment(folder: Path | None = None) -> Entailment:
@@ -22,3 +23,6 @@ class _CrossEncoder:
 
     def contradiction(self, premise: str, hypothesis: str) -> float:
         return float(self._encoder.run(premise, hypothesis)[_CONTRADICTION_LABEL])
+
+    def entailment(self, premise: str, hypothesis: str) -> float:
+        return float(self._encoder.run(premise, hypothesis)[_ENTAILMENT_LABEL])

@@ -30,3 +30,6 @@ class Entailment(Protocol):
 
     def contradiction(self, premise: str, hypothesis: str) -> float:
         """The probability that the premise contradicts the hypothesis."""
+
+    def entailment(self, premise: str, hypothesis: str) -> float:
+        """The probability that the hypothesis follows from the premise."""
