@@ -41,7 +41,7 @@ class Admission:
             from bezial_server.gateway.oidc import Provider
 
             self._provider = Provider(settings.oidc_issuer, settings)
-        self._creators = [pattern.strip() for pattern in settings.space_creators.split(",")]
+        self._creators = [pattern.strip().lower() for pattern in settings.space_creators.split(",")]
         self._rate = settings.rate_limit
         self._stream_limit = settings.stream_limit
         self._identities: TTLCache[str, Identity] = TTLCache(_REMEMBERED, _REVERIFY_SECONDS)

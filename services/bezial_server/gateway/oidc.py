@@ -24,8 +24,12 @@ log = logging.getLogger(__name__)
 # Only public-key algorithms: with a symmetric one, a published key would sign tokens.
 _ALGORITHMS = ("RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512", "EdDSA")
 _KEYS_FRESH_SECONDS = 300
-_LEAST_SECONDS_BETWEEN_FETCHES = 2  # made-up key ids must not turn into a flood of fetches
+_SECONDS_BETWEEN_FETCHES = 2  # made-up key ids must not turn into a flood of fetches
 _FETCH_TIMEOUT_SECONDS = 5
+
+
+class KeysUnavailable(Exception):
+    pass
 
 
 class Provider:
@@ -68,6 +72,31 @@ class Provider:
             return None
         return Identity(self._principal(claims), int(claims["exp"]))
 
+    async def fetch_keys(self) -> dict[str | None, dict[str, Any]]:
+        """The published signing keys, by id. A provider's only key need not be named."""
+        try:
+            async with httpx.AsyncClient(timeout=_FETCH_TIMEOUT_SECONDS) as http:
+                url = self._settings.oidc_jwks_url
+                if not url:
+                    discovery = await http.get(f"{self._issuer.rstrip('/')}/.well-known/openid-configuration")
+                    url = _check_secure(discovery.raise_for_status().json()["jwks_uri"])
+                published = (await http.get(url)).raise_for_status().json()["keys"]
+            usable = [key for key in published if key.get("use", "sig") == "sig" and key["kty"] != "oct"]
+            by_id = {key.get("kid"): key for key in usable}
+        except (
+            httpx.HTTPError,
+            httpx.InvalidURL,
+            ValueError,
+            LookupError,
+            TypeError,
+            AttributeError,
+        ) as error:
+            cause = str(error).partition("\n")[0]
+            raise KeysUnavailable(
+                f"Cannot fetch the keys of {self._issuer} ({type(error).__name__}: {cause})"
+            ) from None
+        return by_id | {None: usable[0]} if len(usable) == 1 else by_id
+
     def _principal(self, claims: dict[str, Any]) -> str:
         name = self._settings.oidc_claim
         value = claims.get(name)
@@ -83,31 +112,31 @@ class Provider:
         return principal
 
     async def _key(self, key_id: str | None) -> dict[str, Any]:
-        def wanted() -> bool:
-            return key_id not in self._keys or time.monotonic() - self._fetched_at > _KEYS_FRESH_SECONDS
-
-        # While one call refreshes the keys, others go on with those that are known.
-        if wanted() and not (key_id in self._keys and self._fetching.locked()):
+        asked_at = time.monotonic()
+        if key_id not in self._keys:
+            # The key may be brand new, so the call waits for the next fetch, which others share.
             async with self._fetching:
-                if wanted() and time.monotonic() - self._tried_at > _LEAST_SECONDS_BETWEEN_FETCHES:
-                    await self._fetch()
+                if self._tried_at < asked_at:
+                    await asyncio.sleep(max(self._tried_at + _SECONDS_BETWEEN_FETCHES - time.monotonic(), 0))
+                    await self._refresh()
+        elif (
+            asked_at - self._fetched_at > _KEYS_FRESH_SECONDS
+            and asked_at - self._tried_at > _SECONDS_BETWEEN_FETCHES
+            and not self._fetching.locked()  # while one call refreshes, others go on with the known keys
+        ):
+            async with self._fetching:
+                await self._refresh()
         if key_id in self._keys:
             return self._keys[key_id]
         if self._fetched_at < self._tried_at:
             raise Failure(errors.UNAVAILABLE, "The identity provider's keys cannot be fetched.")
         raise _refused("The token is signed with a key that the identity provider does not publish.")
 
-    async def _fetch(self) -> None:
+    async def _refresh(self) -> None:
         try:
-            async with httpx.AsyncClient(timeout=_FETCH_TIMEOUT_SECONDS) as http:
-                url = self._settings.oidc_jwks_url
-                if not url:
-                    discovery = await http.get(f"{self._issuer.rstrip('/')}/.well-known/openid-configuration")
-                    url = _check_secure(discovery.raise_for_status().json()["jwks_uri"])
-                published = (await http.get(url)).raise_for_status().json()["keys"]
-            self._keys = {key.get("kid"): key for key in published if key.get("use", "sig") == "sig"}
-        except (httpx.HTTPError, ValueError, LookupError, TypeError, AttributeError) as error:
-            log.warning("Cannot fetch the keys of %s: %r", self._issuer, error)
+            self._keys = await self.fetch_keys()
+        except KeysUnavailable as error:
+            log.warning("%s", error)
             self._tried_at = time.monotonic()
         else:
             self._fetched_at = self._tried_at = time.monotonic()

@@ -30,6 +30,10 @@ _CHANNEL_OPTIONS = (
     ("grpc.max_reconnect_backoff_ms", 500),
     # A peer that restarts under the same name may have a new address. The default wait is 30 s.
     ("grpc.dns_min_time_between_resolutions_ms", 1_000),
+    # A restarted peer may have a new address. By default, a connection attempt may take 20 s and a name is
+    # looked up again only after 30.
+    ("grpc.min_reconnect_backoff_ms", 5_000),
+    ("grpc.dns_min_time_between_resolutions_ms", 1_000),
     ("grpc.keepalive_time_ms", 20_000),
     # By default pings slow down after two, which is early in a slow call.
     ("grpc.http2.max_pings_without_data", 0),
