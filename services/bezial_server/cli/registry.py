@@ -4,6 +4,7 @@ import click
 
 from bezial_server.cli.commands import (
     demo,
+    doctor,
     facts,
     folders,
     log,
@@ -34,6 +35,7 @@ SECTIONS: dict[str, list[click.Command]] = {
     "Graph": [views.file_map, views.graph, views.entities, views.rebuild],
     "Log": [log.audit, log.watch, log.checkpoint, log.verify, log.repair],
     "Operating": [
+        doctor.doctor,
         server.credential,
         server.migrate,
         upkeep.backup,
