@@ -1,0 +1,1 @@
+"""Bezial against its baselines, in one run. docs/performance.md gives the method."""

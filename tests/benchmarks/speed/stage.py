@@ -1,0 +1,84 @@
+"""The servers of one run, and Bezial over them."""
+
+import time
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
+
+from bezial import Add, BezialError, Client
+from bezial.v1 import storage_pb2, storage_pb2_grpc
+from tests.support import servers
+from tests.support.deployment import Production, channel
+
+PATIENCE_SECONDS = 7200
+WRITER = "ana"
+
+
+class Stage(ExitStack):
+    """`scale` shrinks the run's sizes and durations, for a quick look."""
+
+    def __init__(self, rounds, scale):
+        super().__init__()
+        self.rounds = rounds
+        self.scale = scale
+
+    def scaled(self, count):
+        return max(round(count * self.scale), 1)
+
+    @cached_property
+    def postgres(self):
+        return self.enter_context(servers.Postgres())
+
+    @cached_property
+    def minio(self):
+        return self.enter_context(servers.Minio())
+
+    @contextmanager
+    def with_graph(self, **settings):
+        """Four processes on Postgres, the filesystem store and a Neo4j of their own."""
+        with (
+            servers.Neo4j(quick_start=False, heap="2g", page_cache="1g") as neo4j,
+            Production(self.postgres, None, neo4j, **settings) as deployment,
+        ):
+            yield deployment
+
+    @contextmanager
+    def feed_paused(self, s3=None):
+        """The graph's process is frozen, so the feed waits on its first call."""
+        with Production(self.postgres, s3, None, models=False) as deployment:
+            deployment.processes["graph"].pause()
+            try:
+                yield deployment
+            finally:
+                deployment.kill()
+
+
+def patient_client(deployment):
+    return Client(deployment.address, token=deployment.token(WRITER), timeout=PATIENCE_SECONDS)
+
+
+def checked(results):
+    for result in results:
+        if isinstance(result, BezialError):
+            raise result
+    return results
+
+
+def add_all(client, space, notes):
+    return checked(client.write_many(space, map(Add, notes)))
+
+
+def settle(client, space):
+    """Returns once all that was written is recallable."""
+    answer = client.recall(space, "status")
+    if answer.warnings:
+        raise SystemExit(f"Recall is not at its default quality: {answer.warnings[0]}")
+
+
+def wait_for_storage(deployment, space, receipts):
+    wanted = {receipt.path: receipt.version for receipt in sorted(receipts, key=lambda r: r.sequence)}
+    request = storage_pb2.StatRequest(space=space, paths=wanted)
+    credential = [("authorization", f"Bearer {deployment.credential}")]
+    with channel(deployment.address_of("storage")) as connection:
+        stat = storage_pb2_grpc.StorageServiceStub(connection).Stat
+        while any(o.latest_version < wanted[o.path] for o in stat(request, metadata=credential).objects):
+            time.sleep(0.05)
