@@ -1,5 +1,6 @@
 """Versions' bytes: from a cache, from storage, or replayed from the log where storage is behind."""
 
+import asyncio
 from collections.abc import AsyncIterator, Sequence
 
 from cachetools import LRUCache
@@ -21,6 +22,7 @@ _CACHE_BYTES = 96 * MIB
 _BYTES_PER_CACHED_BODY = 600
 _REPLAY_BYTES = 8 * MIB
 _REPLAY_ITEMS = 500
+_REPLAYS_AT_ONCE = 8
 
 
 class Documents:
@@ -84,12 +86,15 @@ class Documents:
         """Makes storage hold all that the log has of these documents. Returns how many versions it lacked."""
         objects = await self._stat(space, paths)
         heads = await self.check(space, objects)
-        missing = 0
-        for stored, head in zip(objects, heads, strict=True):
-            if head and head.number > stored.latest_version:
-                await self._replay(space, head, stored.latest_version + 1)
-                missing += head.number - stored.latest_version
-        return missing
+        behind = [
+            (head, stored.latest_version)
+            for stored, head in zip(objects, heads, strict=True)
+            if head and head.number > stored.latest_version
+        ]
+        for at in range(0, len(behind), _REPLAYS_AT_ONCE):
+            some = behind[at : at + _REPLAYS_AT_ONCE]
+            await asyncio.gather(*(self._replay(space, head, latest + 1) for head, latest in some))
+        return sum(head.number - latest for head, latest in behind)
 
     async def check(self, space: str, objects: Sequence[storage_pb2.ObjectInfo]) -> list[Version | None]:
         """Raises unless the log, read after storage was, has what storage has. Returns the log's heads."""

@@ -40,6 +40,7 @@ class _Following:
 
     task: "asyncio.Task[None]" = field(init=False)
     woken: bool = True
+    reread: bool = False  # whether the next turn must ask the graph for its cursors
     origin: tracing.Origin = None  # of the call that woke it last
     behind_since: float = field(default_factory=time.time)
     wanted: asyncio.Event = field(default_factory=asyncio.Event)
@@ -81,7 +82,8 @@ class Feed:
 
     async def progress(self, space: str) -> AsyncIterator[graph_pb2.Cursors]:
         """The cursors after each turn, for as long as the caller listens. Raises if a turn fails."""
-        self._cursors.pop(space, None)
+        # Dropping the remembered cursors would not do: a turn in flight puts them back.
+        self.wake(space).reread = True
         while True:
             following = self.wake(space)
             following.wanted.set()
@@ -141,7 +143,9 @@ class Feed:
                 following.wanted.clear()
                 try:
                     async with self._turns[shard(space, len(self.graphs))]:
-                        following.woken = False
+                        if following.reread:
+                            self._cursors.pop(space, None)
+                        following.woken = following.reread = False
                         with tracing.batch("feed graph", [following.origin]):
                             cursors, more = await self._turn(space)
                 except Exception as error:
