@@ -4,6 +4,7 @@ import asyncio
 import logging
 import socket
 import threading
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -22,6 +23,7 @@ log = logging.getLogger(__name__)
 
 _CHECK_EVERY_SECONDS = 2
 _CHECK_TIMEOUT_SECONDS = 5
+_STUCK_SECONDS = 60
 
 
 class Readiness:
@@ -32,10 +34,16 @@ class Readiness:
         self._endpoints = endpoints
         self._ready: dict[str, bool] = {}
         self._stopping = False
+        self._checked_at = time.monotonic()
+
+    @property
+    def alive(self) -> bool:
+        """The monitor port has threads of its own, which would answer even if the event loop were stuck."""
+        return time.monotonic() - self._checked_at < _STUCK_SECONDS
 
     @property
     def ready(self) -> bool:
-        return not self._stopping and sum(self._ready.copy().values()) == len(self._endpoints)
+        return self.alive and not self._stopping and sum(self._ready.copy().values()) == len(self._endpoints)
 
     async def follow_backends(self) -> None:
         while True:
@@ -56,7 +64,7 @@ class Readiness:
             ready = False
             if self._ready.get(name, True):
                 log.warning("%s is not ready: %s", name, str(error) or type(error).__name__)
-        self._ready[name] = ready
+        self._ready[name], self._checked_at = ready, time.monotonic()
         metrics.READY.labels(endpoint.descriptor.name).set(ready)
         reply = health_pb2.HealthCheckResponse
         await self.health.set(name, reply.SERVING if ready else reply.NOT_SERVING)
@@ -84,7 +92,10 @@ def monitoring(host: str, port: int | None, readiness: Readiness) -> Iterator[No
     def application(environ: WSGIEnvironment, respond: StartResponse) -> Iterable[bytes]:
         if environ["PATH_INFO"] == "/metrics":
             return list(serve_metrics(environ, respond))
-        statuses = {"/livez": "200 OK", "/readyz": "200 OK" if readiness.ready else "503 Not Ready"}
+        statuses = {
+            "/livez": "200 OK" if readiness.alive else "503 Stuck",
+            "/readyz": "200 OK" if readiness.ready else "503 Not Ready",
+        }
         status = statuses.get(environ["PATH_INFO"], "404 Not Found")
         respond(status, [("Content-Type", "text/plain")])
         return [f"{status}\n".encode()]

@@ -1,0 +1,1 @@
+"""Bezial as an operator deploys it and looks after it."""
