@@ -4,10 +4,12 @@ import argparse
 import asyncio
 import shutil
 import statistics
+import subprocess
 import sys
 import tempfile
 import time
 from collections import Counter
+from math import ceil
 from pathlib import Path
 
 from tests.faults import porcupine
@@ -16,13 +18,17 @@ from tests.faults.run import Plan, run
 from tests.support.deployment import KINDS
 
 _SHOWN = 5
+# Percentages of the writes and of the faults. A version costs far more in a bucket than in a folder.
+_SHARES = {"embedded": (85, 40), "production": (15, 60)}
 
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m tests.faults", description=__doc__)
-    parser.add_argument("--shape", choices=KINDS, help="both, one after the other, by default")
-    parser.add_argument("--writes", type=int, default=100_000, help="acknowledged writes, in each shape")
-    parser.add_argument("--faults", type=int, default=200, help="in each shape")
+    parser.add_argument(
+        "--shape", choices=KINDS, help="by default both run side by side, and share the totals"
+    )
+    parser.add_argument("--writes", type=int, default=100_000, help="acknowledged writes, at least")
+    parser.add_argument("--faults", type=int, default=200, help="faults that hit, at least")
     parser.add_argument("--seed", type=int, default=Plan.seed)
     parser.add_argument("--gateways", type=int, default=Plan.gateways)
     parser.add_argument("--spaces", type=int, default=Plan.spaces)
@@ -32,24 +38,39 @@ def main():
     options = vars(parser.parse_args())
     shape, keep = options.pop("shape"), options.pop("keep")
     porcupine.program()  # a missing Go should stop the run before it starts
-    clean = [_run_shape(Plan(each, **options), keep) for each in ([shape] if shape else KINDS)]
-    sys.exit(0 if all(clean) else 1)
+    if shape:
+        clean = _run_shape(Plan(shape, **options), keep)
+    elif options["only"]:
+        parser.error("--only needs --shape")
+    else:
+        clean = _run_both(options["writes"], options["faults"])
+    sys.exit(0 if clean else 1)
+
+
+def _run_both(writes, faults):
+    runs = {}
+    for shape, (of_writes, of_faults) in _SHARES.items():
+        share = f"--writes={ceil(writes * of_writes / 100)}", f"--faults={ceil(faults * of_faults / 100)}"
+        command = [sys.executable, "-m", __package__, *sys.argv[1:], f"--shape={shape}", *share]
+        runs[shape] = subprocess.Popen(command)
+    failed = [shape for shape, process in runs.items() if process.wait()]
+    print(f"FAILED: {', '.join(failed)}" if failed else "Both shapes kept every guarantee.")
+    return not failed
 
 
 def _run_shape(plan, keep):
     folder, started = Path(tempfile.mkdtemp(prefix=f"bezial-faults-{plan.shape}-")), time.monotonic()
 
     def say(text):
-        print(f"{time.monotonic() - started:6.0f} s  {text}", flush=True)
+        print(f"{plan.shape:10}{time.monotonic() - started:5.0f} s  {text}", flush=True)
 
     say(f"{plan}; logs and calls go to {folder}")
     result = asyncio.run(run(plan, folder, say))
-    say("Checked.")
-    print("\n".join(_figures(result)))
+    lines = list(_figures(result))
     for name, violations in result.violations.items():
-        print(f"{f'FAILED {len(violations)} times' if violations else 'ok'}: {name}")
-        for violation in violations[:_SHOWN]:
-            print(f"    {violation}")
+        lines.append(f"{f'FAILED {len(violations)} times' if violations else 'ok'}: {name}")
+        lines += [f"    {violation}" for violation in violations[:_SHOWN]]
+    say("\n  ".join(["Checked.", *lines]))
     clean = not any(result.violations.values())
     if clean and not keep:
         shutil.rmtree(folder)

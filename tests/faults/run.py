@@ -20,6 +20,7 @@ RECOVERY_SECONDS = 120
 _PATIENT_SECONDS = 3
 _HASTY_SECONDS = 0.5
 _ATTEMPTS = 40
+_MOST_MISSES = 8
 
 
 @dataclass(frozen=True)
@@ -133,7 +134,7 @@ class _Trial:
         if plan.only:
             by_name = {fault.name: fault for fault in faults}
             faults = [replace(by_name[name], copies=1) for name in plan.only]
-        groups = nemesis.deal(faults, random)
+        groups, misses = nemesis.deal(faults, random), 0
         while hits.total() < plan.faults or not hits.keys() >= set(plan.only):
             group = [fault for fault in next(groups) if hits.total() < plan.faults or fault.name not in hits]
             if not group:
@@ -142,7 +143,10 @@ class _Trial:
             await asyncio.sleep(random.uniform(0.05, 0.3))
             struck = await asyncio.gather(*(fault.inject(Random(random.random())) for fault in group))
             hits.update(fault.name for fault, hit in zip(group, struck, strict=True) if hit)
+            misses = 0 if any(struck) else misses + 1
             names = " and ".join(fault.name for fault in group)
+            if misses == _MOST_MISSES:
+                raise RuntimeError(f"{misses} faults in a row hit nothing. The last was {names}.")
             seconds = await self._recover(names)
             self.result.recoveries.append((seconds, names))
             await self._written(self._writes_due)
