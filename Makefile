@@ -11,17 +11,30 @@ export PATH := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/bezial-tools/conda/bin:$(P
 generate = $(RUN) python -m grpc_tools.protoc -I protos --python_out=$(1) --grpc_python_out=$(1) \
 	--mypy_out=quiet:$(1) --mypy_grpc_out=quiet:$(1) protos/bezial/v1/*.proto
 
-.PHONY: test lint stubs check-stubs tools dev demo quality faults twin fuzz bench
+TYPESCRIPT = clients/typescript clients/viewer
+
+.PHONY: test lint lint-python lint-protos lint-typescript stubs check-stubs tools dev demo quality faults twin fuzz bench
 
 test:
 	$(RUN) pytest $(ARGS)
 
-lint: check-stubs
+lint: lint-python lint-protos lint-typescript
+
+lint-python:
 	$(RUN) ruff check .
 	$(RUN) ruff format --check .
 	$(RUN) mypy
+	$(RUN) lint-imports --no-cache
+
+lint-protos: check-stubs
 	@command -v buf >/dev/null || { echo "buf is not installed: run \`make tools\`" >&2; exit 1; }
-	cd protos && buf lint
+	cd protos && buf lint && buf breaking --against released.binpb
+
+lint-typescript: $(TYPESCRIPT:%=%/node_modules)
+	for package in $(TYPESCRIPT); do (cd $$package && npm run --silent check) || exit 1; done
+
+%/node_modules: %/package-lock.json
+	cd $* && npm ci --no-audit --no-fund
 
 stubs:
 	$(call generate,clients/python)
@@ -54,7 +67,7 @@ twin:
 	$(RUN) python -m tests.twin $(ARGS)
 
 fuzz:
-	$(RUN) python -m tests.fuzz.markdown $(ARGS)
+	$(RUN) --group fuzz python -m tests.fuzz.markdown $(ARGS)
 
 bench:
-	$(RUN) python -m tests.benchmarks.speed $(ARGS)
+	$(RUN) --group bench python -m tests.benchmarks.speed $(ARGS)
