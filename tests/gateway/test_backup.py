@@ -1,12 +1,14 @@
 import stat
 import threading
 from itertools import count
+from pathlib import Path
 
 import pytest
 
 import bezial
 from bezial_server import backup
 from bezial_server.core.errors import StartupError
+from tests.support.checks import statuses
 from tests.support.deployment import Embedded
 from tests.support.process import wait_until
 
@@ -49,6 +51,34 @@ def test_a_backup_taken_while_serving_restores_whole(saved, tmp_path):
         assert ana.recall("team", "binder").facts[0].visibility == "private"
         assert ana.write("team", "tally.md", "Done.\n").version == head.version + 1
         assert ana.verify("team").problem is None
+
+
+def test_a_backup_in_the_first_format_still_restores(tmp_path):
+    """The files in format1/ stand for users' backups. Never make them again to pass this."""
+    kept = Path(__file__).with_name("format1")
+    backup.restore(kept / "backup.tar.gz", tmp_path / "data")
+    with Embedded(folder=tmp_path, models=False, checkpoint_key="c" * 32) as server:
+        ana, ben = server.client("ana"), server.client("ben")
+        report = ben.verify("team", (kept / "team.checkpoint").read_text(encoding="utf-8"))
+        assert (report.problem, report.versions) == (None, 7)
+        assert [each.action for each in ana.history("team", "plan.md")] == [
+            "write",
+            "edit",
+            "write",
+            "revert",
+        ]
+        assert statuses(ana, "team") == {
+            "Standup is at 09:00.": "withdrawn",
+            "Standup is at 09:30.": "current",
+            "Junk.": "withdrawn",
+            "The kiln runs on gas.": "current",
+            "The kiln is in Oslo.": "current",
+        }
+        retry = ben.write(
+            "team", "ben/safe.md", "The key is in the shed.\n", grants=["cy"], request_id="first"
+        )
+        assert (retry.version, retry.sequence) == (1, 6)
+        assert server.client("cy").read("team", "ben/safe.md").content == "The key is in the shed.\n"
 
 
 def test_only_its_owner_may_read_a_backup(saved):

@@ -3,6 +3,7 @@ import random
 import pytest
 
 from bezial_server.core.audience import WHOLE_SPACE, Access
+from bezial_server.gateway.rules.lines import MOST_LINES
 from bezial_server.gateway.rules.undo import Undo
 
 SHARED = Access("ana", WHOLE_SPACE, 1)
@@ -90,3 +91,10 @@ def test_only_the_agents_changes_are_undone(seed):
     result = undone(start, *steps).splitlines(keepends=True)
     assert sorted(result) == sorted(wanted)
     assert [line for line in result if line in document] == [line for line in document if line in wanted]
+
+
+def test_a_version_of_too_many_lines_is_undone_whole_or_not_at_all():
+    flood = "\n" * (MOST_LINES + 1)
+
+    assert undone("Oars.\n", ("agent", flood)) == "Oars.\n"
+    assert undone("Oars.\n", ("agent", flood), ("ben", "Rope.\n" * 200 + flood)) == "TANGLED"

@@ -7,5 +7,6 @@ observer may not read. The observer then makes the same calls in both, and must 
     pruning.py    decides what the twin is made of
     probes.py     the observer's calls, for every RPC
     comparing.py  the only differences that are allowed
-    leaks.py      servers with a filter removed, which the test must catch
+    leaks.py      filters to remove, which the test must notice
+    in_process.py the services without gRPC, for the long run
 """

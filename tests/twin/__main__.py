@@ -5,11 +5,12 @@ import re
 import sys
 import time
 from collections import Counter
-from contextlib import closing
+from contextlib import closing, contextmanager
 
 from tests.support.deployment import KINDS, deployed
 from tests.twin.check import check
-from tests.twin.leaks import LEAKS, leaky_server
+from tests.twin.in_process import in_process
+from tests.twin.leaks import LEAKS
 from tests.twin.world import Server
 
 
@@ -19,17 +20,32 @@ def arguments():
     )
     parser.add_argument("--histories", type=int, default=1000)
     parser.add_argument("--first-seed", type=int, default=0)
-    parser.add_argument("--deployment", choices=KINDS, default="embedded")
-    parser.add_argument("--models", action=argparse.BooleanOptionalAction, default=True)
-    parser.add_argument("--leak", choices=LEAKS, help="remove this filter from an embedded server")
+    parser.add_argument("--rounds", type=int, default=20, help="random moves in a history")
+    parser.add_argument("--share", type=float, default=0.4, help="of the probes, drawn anew for each history")
+    parser.add_argument("--models", action="store_true", help="rank and judge with the pretrained models")
+    where = parser.add_mutually_exclusive_group()
+    where.add_argument("--deployment", choices=KINDS, help="call this over gRPC, not the services directly")
+    where.add_argument("--leak", choices=LEAKS, help="remove this filter")
     parser.add_argument("--verbose", action="store_true", help="print each history that differs")
     return parser.parse_args()
 
 
-def run(server, seeds, verbose):
+@contextmanager
+def serving(given):
+    if given.leak:
+        LEAKS[given.leak](setattr)
+    if given.deployment:
+        with deployed(given.deployment, models=given.models) as running, closing(Server(running)) as server:
+            yield server
+    else:
+        with in_process(models=given.models) as server:
+            yield server
+
+
+def run(server, given):
     totals, places = Counter(), Counter()
-    for seed in seeds:
-        result = check(server, seed)
+    for seed in range(given.first_seed, given.first_seed + given.histories):
+        result = check(server, seed, given.rounds, given.share)
         totals["histories"] += 1
         totals["with an admin observing"] += result.history.observer_role == "admin"
         totals["steps"] += len(result.history.steps)
@@ -40,7 +56,7 @@ def run(server, seeds, verbose):
         totals["histories that differ"] += bool(result.differences)
         places.update({re.sub(r"\[\d+\]", "", each.partition("\n")[0]) for each in result.differences})
         if result.differences:
-            print(f"Seed {seed}: {result.report() if verbose else result.differences[0]}", flush=True)
+            print(f"Seed {seed}: {result.report() if given.verbose else result.differences[0]}", flush=True)
         if totals["histories"] % 100 == 0:
             print(f"{totals['histories']} histories done", flush=True)
     return totals, places
@@ -48,15 +64,9 @@ def run(server, seeds, verbose):
 
 def main():
     given = arguments()
-    if given.leak:
-        starting = leaky_server(given.leak, models=given.models)
-    else:
-        starting = deployed(given.deployment, models=given.models)
-    with starting as deployment, closing(Server(deployment)) as server:
+    with serving(given) as server:
         started = time.monotonic()
-        totals, places = run(
-            server, range(given.first_seed, given.first_seed + given.histories), given.verbose
-        )
+        totals, places = run(server, given)
         print(f"{time.monotonic() - started:>9,.0f}  seconds")
     for what, count in (*totals.items(), *((f"differ at {place}", n) for place, n in places.most_common())):
         print(f"{count:>9,}  {what}")

@@ -29,11 +29,12 @@ class Result:
         return "\n".join([*lines, *map(str, self.history.steps)])
 
 
-def check(server, seed):
+def check(server, seed, rounds=36, share=1.0):
+    """A history has that many random moves, and the observer makes that share of the calls in probes.py."""
     while True:
         day = datetime.now(UTC).date()
         try:
-            result = _check(server, seed)
+            result = _check(server, seed, rounds, share)
         except AssertionError:
             if datetime.now(UTC).date() == day:
                 raise
@@ -42,13 +43,13 @@ def check(server, seed):
             return result
 
 
-def _check(server, seed):
+def _check(server, seed, rounds, share):
     random = Random(seed)
     original, twin = (World(server, f"twin-{secrets.token_hex(6)}") for _ in range(2))
-    history = History(original, random).run()
+    history = History(original, random).run(rounds)
     original.must("ben", "CreateSpace", space=OTHER_SPACE)
     pruning = Pruning(history)
-    probes = Probes(history, original, random).plan()
+    probes = Probes(history, original, random).plan(share)
 
     answers = _answers(original, probes)
     original_log = original.log()

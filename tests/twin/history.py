@@ -13,7 +13,6 @@ from tests.twin.world import Refusal
 LAST_PATH = "last.md"  # written last, so that a watch knows where to stop
 SHARED = {"visibility": "VISIBILITY_SPACE"}
 PRIVATE = {"visibility": "VISIBILITY_PRIVATE"}
-_ROUNDS = 36
 
 
 @dataclass(eq=False)
@@ -43,14 +42,14 @@ class History:
         self._random = random
         self._requests = 0
 
-    def run(self):
+    def run(self, rounds):
         self._do(FOUNDER, "CreateSpace")
         self.model.roles[FOUNDER], self.model.joined[FOUNDER] = "admin", 0
         for principal in EVERYONE[1:]:
             self._join(principal)
         moves = {self._write: 13, self._add: 5, self._edit: 3, self._restore: 4, self._delete: 2}
         moves |= {self._batch: 1, self._retract: 2, self._revert: 4, self._change_members: 2}
-        while self._round < len(EVERYONE) + _ROUNDS:
+        while self._round < len(EVERYONE) + rounds:
             self._random.choices(list(moves), list(moves.values()))[0]()
         if OBSERVER not in self.model.roles and self._chance(0.9):
             self._join(OBSERVER)

@@ -1,4 +1,4 @@
-"""The observer's calls. Hidden paths, versions, entries and facts are asked for as freely as readable ones."""
+"""The observer's calls. It asks for hidden paths, versions, entries and facts as freely as for others."""
 
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -33,16 +33,17 @@ class Probes:
         listings = (world.call(each, "ListFacts", include_history=True, page_size=1000) for each in EVERYONE)
         self._facts = sorted({fact.id for listing in listings for fact in getattr(listing, "facts", ())})
 
-    def plan(self):
-        """Reads; then changes; then what those left behind; and last a revert, whose entries have no order."""
+    def plan(self, share):
+        """Reads, then changes, then what those left behind, and last reverts, whose order varies."""
         changes = [rpc for rpc in RPCS if "request_id" in RPCS[rpc].input_type.fields_by_name]
         changes = [*(rpc for rpc in changes if rpc != "Revert"), "BatchWrite", "Rebuild"]
         reads = [rpc for rpc in RPCS if rpc not in (*changes, "Revert")]
         probes = [Probe(rpc, fields) for rpc in (*reads, *changes) for fields in getattr(self, rpc)()]
+        probes = [probe for probe in probes if self._random.random() < share]
         probes += [Probe(rpc, next(getattr(self, rpc)())) for rpc in ("Audit", "ListFacts", "Recall")]
-        elsewhere = self._random.choice([probe for probe in probes if probe.rpc in ("Read", "Add", "Verify")])
-        probes += [Probe(elsewhere.rpc, elsewhere.fields | {"space": OTHER_SPACE})]
-        probes += [Probe("Revert", fields) for fields in self.Revert()]
+        elsewhere = self._random.choice(("Read", "Add", "Verify"))
+        probes += [Probe(elsewhere, next(getattr(self, elsewhere)()) | {"space": OTHER_SPACE})]
+        probes += [Probe("Revert", fields) for fields in self.Revert() if self._random.random() < share]
         return [_with_request_id(probe, number) for number, probe in enumerate(probes)]
 
     def WhoAmI(self):
@@ -101,7 +102,7 @@ class Probes:
             yield {"fact_id": fact}
 
     def Revert(self):
-        for dry_run, principal in zip((True, True, False), self._some(EVERYONE, 2) + [OBSERVER], strict=True):
+        for dry_run, principal in zip((True, True, False), [*self._some(EVERYONE, 2), OBSERVER], strict=True):
             principal = self._random.choice((principal, self._random.choice(EVERYONE)))
             start = self._maybe(since_sequence=SequenceAfter(self._round()))
             yield {"principal": principal, "dry_run": dry_run} | start

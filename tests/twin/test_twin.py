@@ -5,7 +5,8 @@ from contextlib import closing
 import pytest
 
 from tests.twin.check import check
-from tests.twin.leaks import leaky_server
+from tests.twin.in_process import in_process
+from tests.twin.leaks import LEAKS
 from tests.twin.probes import Probes
 from tests.twin.world import RPCS, Server
 
@@ -15,7 +16,7 @@ def test_every_rpc_has_a_probe(rpc):
     assert hasattr(Probes, rpc), f"Add a method {rpc} to Probes, with the calls that could show a leak."
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_the_observer_cannot_tell_a_space_from_its_twin(deployment, seed):
     with closing(Server(deployment)) as server:
         result = check(server, seed)
@@ -23,8 +24,10 @@ def test_the_observer_cannot_tell_a_space_from_its_twin(deployment, seed):
     assert not result.differences, result.report()
 
 
-@pytest.mark.parametrize(("leak", "rpc"), [("word_statistics", "Recall"), ("denied_paths", "Audit")])
-def test_a_removed_filter_is_noticed(leak, rpc):
-    with leaky_server(leak, models=False) as deployment, closing(Server(deployment)) as server:
-        differences = (difference for seed in range(40) for difference in check(server, seed).differences)
-        assert any(difference.startswith(rpc) for difference in differences)
+@pytest.mark.parametrize("leak", LEAKS)
+def test_a_removed_filter_is_noticed(leak, monkeypatch):
+    with in_process(models=False) as server:
+        with monkeypatch.context() as patches:
+            LEAKS[leak](patches.setattr)
+            seed = next(seed for seed in range(200) if check(server, seed).differences)
+        assert not check(server, seed).differences

@@ -14,6 +14,7 @@ from tests.support.deployment import channel
 
 RPCS = memory_pb2.DESCRIPTOR.services_by_name["MemoryService"].methods_by_name
 _SECONDS = 180
+_FAULTS = ("", "INTERNAL", "UNAVAILABLE", "GRAPH_BEHIND", "DATA_LOSS", "UNAUTHENTICATED")
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,10 @@ class Refusal:
     reason: str
     message: str
     metadata: dict
+
+    def __post_init__(self):
+        # Two servers that fail alike would otherwise pass.
+        assert self.reason not in _FAULTS, self
 
 
 class Server:
@@ -32,12 +37,23 @@ class Server:
         self._audit = audit_pb2_grpc.AuditServiceStub(self._channels[1])
         self._tokens = {}
 
-    def send(self, principal, rpc, request):
+    def send(self, principal, rpc, request, is_last=None):
+        """The reply, or a stream's messages up to the last that is wanted. A `Refusal` ends the list."""
         if principal not in self._tokens:
             self._tokens[principal] = self._deployment.token(principal)
-        return getattr(self._memory, rpc)(
-            request, metadata=_bearer(self._tokens[principal]), timeout=_SECONDS
-        )
+        method, replies = getattr(self._memory, rpc), []
+        try:
+            answer = method(request, metadata=_bearer(self._tokens[principal]), timeout=_SECONDS)
+            if not RPCS[rpc].server_streaming:
+                return [answer]
+            for reply in answer:
+                replies.append(reply)
+                if is_last(reply):
+                    answer.cancel()
+                    break
+        except grpc.RpcError as error:
+            replies.append(_refusal(error))
+        return replies
 
     def log(self, space):
         """Every entry, hidden or not."""
@@ -67,10 +83,7 @@ class World:
 
     def call(self, principal, rpc, /, **fields):
         """The reply, or a `Refusal`."""
-        try:
-            return self.server.send(principal, rpc, self.request(rpc, fields))
-        except grpc.RpcError as error:
-            return _refusal(error)
+        return self.server.send(principal, rpc, self.request(rpc, fields))[0]
 
     def must(self, principal, rpc, /, **fields):
         reply = self.call(principal, rpc, **fields)
@@ -78,18 +91,7 @@ class World:
         return reply
 
     def stream(self, principal, rpc, is_last, /, **fields):
-        """The messages up to the last that is wanted, then the `Refusal` if one ends the stream."""
-        messages = []
-        call = self.server.send(principal, rpc, self.request(rpc, fields))
-        try:
-            for message in call:
-                messages.append(message)
-                if is_last(message):
-                    break
-        except grpc.RpcError as error:
-            messages.append(_refusal(error))
-        call.cancel()
-        return messages
+        return self.server.send(principal, rpc, self.request(rpc, fields), is_last)
 
     def log(self):
         return self.server.log(self.space)
@@ -104,7 +106,4 @@ def _refusal(error):
     info = error_details_pb2.ErrorInfo()
     for detail in status_pb2.Status.FromString(status).details:
         detail.Unpack(info)
-    # Two servers that fail alike would otherwise pass.
-    if info.reason in ("", "INTERNAL", "UNAVAILABLE", "GRAPH_BEHIND", "DATA_LOSS", "UNAUTHENTICATED"):
-        raise error
     return Refusal(error.code().name, info.reason, error.details(), dict(info.metadata))

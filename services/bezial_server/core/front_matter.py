@@ -6,6 +6,8 @@ patterns that never backtrack are linear whatever the aliases or nesting.
 
 import re
 
+_MOST_SEARCHED = 256 * 1024  # characters: a search holds up every other call of the process
+
 _OPENING = re.compile(r"[\ufeff\s]*+---[ \t]*+(?:\r\n?|\n)")
 _CLOSING = re.compile(r"[\r\n](?:---|\.\.\.)[ \t]*+(?![^\r\n])")
 _PARAGRAPH_END = re.compile(r"\S[ \t]*+(?>\r\n?|\n)[ \t]*+[\r\n]")
@@ -27,8 +29,16 @@ def declares_private(text: str) -> bool:
     if not opening:
         return False
     start = opening.end() - 1  # at the line break, with which the patterns begin
-    end = _CLOSING.search(text, start) or _PARAGRAPH_END.search(text, start)
-    block = text[start : end.end() if end else len(text)]
+    top = text[start : start + _MOST_SEARCHED]
+    closing = _CLOSING.search(top)
+    end = closing or _PARAGRAPH_END.search(top)
+    ends_at = end.end() if end else len(top)
+    may_go_on = ends_at == len(top) or (not closing and _STARTS_WITH_KEY.match(top))
+    if may_go_on and start + len(top) < len(text):
+        # Too long to read as front matter, so the two words anywhere are enough.
+        lowered = text.encode().lower()
+        return b"visibility" in lowered and b"private" in lowered
+    block = top[:ends_at]
     return "private" in block.lower() and _PRIVATE.search(block) is not None
 
 

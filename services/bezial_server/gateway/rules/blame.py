@@ -22,9 +22,10 @@ class Blame:
 
     def append(self, version: Version, text: bytes) -> None:
         """For an add. Its leading newline only ends the last line, if that had no ending."""
-        lines = split_lines(text)
         if self._lines and not self._lines[-1].endswith(b"\n"):
-            self._lines[-1] += lines.pop(0)
+            self._lines[-1] += text[:1]
+            text = text[1:]
+        lines = split_lines(text)
         self._lines += lines
         self._origins += [version] * len(lines)
 
@@ -46,8 +47,9 @@ class Blame:
 
     def ranges(self) -> Iterator[tuple[int, bytes, Version]]:
         """Each run of lines with one origin: its first line's number, its text and that origin."""
-        at = 0
+        at, first_line = 0, 1
         for _, run in groupby(origin.number for origin in self._origins):
             end = at + sum(1 for _ in run)
-            yield at + 1, b"".join(self._lines[at:end]), self._origins[at]
-            at = end
+            text = b"".join(self._lines[at:end])
+            yield first_line, text, self._origins[at]
+            at, first_line = end, first_line + text.count(b"\n")

@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 
 from bezial_server.gateway.rules.body import common_ends
-from bezial_server.gateway.rules.lines import Hunk, hunks, split_lines
+from bezial_server.gateway.rules.lines import MOST_LINES, Hunk, hunks, split_lines
 
 _CONTEXT_LINES = 3
-_MOST_ALIGNED_LINES = 1_000_000  # past this, the changed stretch shows as removed and added whole
 
 
 def unified_diff(path: str, old: bytes, new: bytes) -> str:
@@ -19,7 +18,7 @@ def unified_diff(path: str, old: bytes, new: bytes) -> str:
     skipped = old.count(b"\n", 0, start)
     old, new = old[start : len(old) - kept_end], new[start : len(new) - kept_end]
     old_count, new_count = _line_count(old), _line_count(new)
-    if old_count + new_count > _MOST_ALIGNED_LINES:
+    if old_count + new_count > MOST_LINES:
         whole = Hunk(range(old_count), range(new_count))
         body = _header(whole, skipped) + _marked(b"-", old) + _marked(b"+", new)
     else:

@@ -10,6 +10,7 @@ from rapidfuzz.distance import Indel
 
 # An exact alignment takes a bit of memory for each pair of lines.
 _MOST_PAIRS = 200_000_000
+MOST_LINES = 1_000_000
 
 
 class Hunk(NamedTuple):
@@ -20,8 +21,8 @@ class Hunk(NamedTuple):
 
 
 def split_lines(data: bytes) -> list[bytes]:
-    """Lines with their endings. Only \\n ends a line."""
-    return io.BytesIO(data).readlines()
+    """Lines with their endings. Only \\n ends a line. A text of too many lines stays in one piece."""
+    return [data] if data.count(b"\n") > MOST_LINES else io.BytesIO(data).readlines()
 
 
 def bare(line: bytes) -> bytes:

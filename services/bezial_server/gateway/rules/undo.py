@@ -133,7 +133,8 @@ def _mark_tangles(old: list[_Line], new: list[_Line]) -> None:
         if (line.unwanted or line.tangled or line.removed_from) and not line.blank
     ]
     fresh = [line for line in new if not line.blank and not line.unwanted]
-    too_many = len(sources) * len(fresh) > _MOST_COMPARED_PAIRS
+    unsplit = any(line.text.count(b"\n") > 1 for line in (*old, *new))
+    too_many = unsplit or len(sources) * len(fresh) > _MOST_COMPARED_PAIRS
     for line in fresh:
         line.tangled = too_many or bool(
             process.extractOne(
