@@ -3,7 +3,7 @@
 from functools import partial
 
 from tests.benchmarks.speed import texts
-from tests.benchmarks.speed.measure import MIB, Comparison, Series, each_timed
+from tests.benchmarks.speed.measure import MIB, Comparison, Series, bytes_on_disk, each_timed
 from tests.benchmarks.speed.stage import WRITER, wait_for_storage
 from tests.support.team import create_space_for
 
@@ -16,7 +16,7 @@ def run(stage):
         receipts = []
         latencies = each_timed(lambda note: receipts.append(client.add(space, note)), notes)
         wait_for_storage(deployment, space, receipts)
-        on_disk = sum(512 * path.stat().st_blocks for path in (deployment.data_dir / "storage").rglob("*"))
+        on_disk = bytes_on_disk(deployment.data_dir / "storage")
     growth = partial(Comparison, at_most=True)
     stored, text = Series("on disk").record(on_disk / MIB), Series("text").record(sum(map(len, notes)) / MIB)
     last, first = (

@@ -11,7 +11,7 @@ from tests.benchmarks.speed.writes import WRITERS, write_until
 from tests.support.team import create_space_for
 
 _NOTES = 1500
-_DOCUMENT_BYTES = 50_000
+_DOCUMENT_BYTES = 12_000  # ten times this is still embedded whole
 
 
 def run(stage):

@@ -109,6 +109,10 @@ def peak_mib(deployment):
     return sum(memory_mib(process.pid) for process in deployment.processes.values() if process.running)
 
 
+def bytes_on_disk(folder):
+    return sum(512 * path.stat().st_blocks for path in folder.rglob("*"))
+
+
 def worker():
     """A process of its own for a baseline, so that its memory is its own too."""
     return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))

@@ -4,11 +4,14 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
+import psycopg
+
 from tests.benchmarks.speed import model_baselines, texts
 from tests.benchmarks.speed.measure import (
     Comparison,
     Figure,
     Series,
+    bytes_on_disk,
     each_timed,
     memory_mib,
     p99,
@@ -53,6 +56,8 @@ def run(stage):
             stage, deployment, partial(client.recall, small), partial(client.recall, large), few
         )
         graph_mib = memory_mib(graph)
+        log_bytes, graph_bytes = _store_sizes(deployment)
+    facts = len(few) + len(many) + stage.scaled(1000)
 
     def tenfold(what, unit, larger, smaller):
         sides = Series("100,000 facts").record(larger), Series("10,000 facts").record(smaller)
@@ -64,7 +69,16 @@ def run(stage):
         tenfold("time", "s", large_seconds, small_seconds),
         tenfold("memory", "MiB", large_mib, small_mib),
         Figure("Graph service's peak memory, with 111,000 facts", "MiB", graph_mib),
+        Figure("Postgres, for each add of one statement", "bytes", log_bytes / facts),
+        Figure("Neo4j, for each such fact, without transaction logs", "bytes", graph_bytes / facts),
     ]
+
+
+def _store_sizes(deployment):
+    with psycopg.connect(deployment.owner_url) as connection:
+        (log_bytes,) = connection.execute("SELECT pg_total_relation_size('bezial.entries')").fetchone()
+    deployment.neo4j.stop()
+    return log_bytes, bytes_on_disk(deployment.neo4j.folder / "data" / "databases" / "neo4j")
 
 
 def _paced(stage, recall, going_on=None):

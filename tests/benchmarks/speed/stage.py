@@ -39,6 +39,7 @@ class Stage(ExitStack):
             servers.Neo4j(quick_start=False, heap="2g", page_cache="1g") as neo4j,
             Production(self.postgres, None, neo4j, **settings) as deployment,
         ):
+            deployment.neo4j = neo4j
             yield deployment
 
     @contextmanager
