@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 import uvicorn
 
-from bezial._transport import AsyncTransport
+from bezial._transport import AsyncTransport, Tls, tls_credentials
 from bezial_server.core.errors import StartupError
 from bezial_server.viewer.app import create_app
 from bezial_server.viewer.bridge import Bridge
@@ -20,7 +20,14 @@ _LOOPBACK = "127.0.0.1"
 
 
 def serve(
-    address: str, token: Callable[[], str], *, timeout: float, port: int, space: str | None, open_browser: bool
+    address: str,
+    token: Callable[[], str],
+    *,
+    tls: Tls,
+    timeout: float,
+    port: int,
+    space: str | None,
+    open_browser: bool,
 ) -> None:
     sessions = Sessions()
     with _listen(port) as listener:
@@ -32,11 +39,13 @@ def serve(
             # A fragment is never sent to a server, so the code is in no request line or Referer.
             link = code and f"{start}#code={code}"
             if link:
-                print(f"This link signs you in once, within {CODE_SECONDS // 60} minutes:\n  {link}", flush=True)
+                print(
+                    f"This link signs you in once, within {CODE_SECONDS // 60} minutes:\n  {link}", flush=True
+                )
             return link
 
         async def run() -> None:
-            transport = AsyncTransport(address)
+            transport = AsyncTransport(address, tls_credentials(tls))
             app = create_app(Bridge(transport.stub, token, timeout), sessions, print_link)
             config = uvicorn.Config(app, lifespan="off", ws="none", log_level="error", proxy_headers=False)
             await _Server(config, transport).serve([listener])

@@ -2,7 +2,7 @@
 
 import click
 
-from bezial_server.cli.connection import bearer_token, connect
+from bezial_server.cli.connection import bearer_token, connect, tls_choice
 from bezial_server.cli.global_options import global_options, setting
 
 
@@ -24,7 +24,7 @@ from bezial_server.cli.global_options import global_options, setting
     show_envvar=True,
     help="Open the link, as well as printing it.  [default: browser]",
 )
-@global_options("address", "token", "as", "data-dir", "timeout")
+@global_options("address", "token", "as", "data-dir", "tls", "tls-ca", "timeout")
 def ui(space: str | None, ui_port: int, browser: bool) -> None:
     """See a space in the browser: recall, graphs, history and audit."""
     from bezial_server.viewer.launch import serve
@@ -40,6 +40,7 @@ def ui(space: str | None, ui_port: int, browser: bool) -> None:
     serve(
         address,
         token if callable(token) else lambda: token,
+        tls=tls_choice(),
         timeout=click.FLOAT(setting("timeout") or 60),
         port=ui_port,
         space=space,

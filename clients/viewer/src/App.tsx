@@ -1,0 +1,94 @@
+import type { FunctionComponent } from "preact";
+import { useEffect } from "preact/hooks";
+import { Header } from "./components/Header";
+import { Empty, Loaded } from "./components/States";
+import { RevisionContext, useLive } from "./live";
+import { Place, PlaceContext } from "./place";
+import { useCall } from "./query";
+import { useAddress } from "./router";
+import { AddNote } from "./views/AddNote";
+import { Audit } from "./views/Audit";
+import { Conflicts } from "./views/Conflicts";
+import { Document } from "./views/document/Document";
+import { EntityPage } from "./views/EntityPage";
+import { FactGraph } from "./views/FactGraph";
+import { FactStory } from "./views/FactStory";
+import { FileMap } from "./views/FileMap";
+import { Recall } from "./views/Recall";
+import { Revert } from "./views/Revert";
+import { SignedOut } from "./views/SignedOut";
+import { Spaces } from "./views/Spaces";
+
+const VIEWS = new Map<string, [title: string, view: FunctionComponent]>([
+  ["recall", ["Recall", Recall]],
+  ["files", ["File map", FileMap]],
+  ["graph", ["Fact graph", FactGraph]],
+  ["conflicts", ["Conflicts", Conflicts]],
+  ["audit", ["Audit", Audit]],
+  ["revert", ["Revert", Revert]],
+  ["document", ["Document", Document]],
+  ["entity", ["Entity", EntityPage]],
+  ["fact", ["Fact", FactStory]],
+  ["add", ["Add a note", AddNote]],
+]);
+
+export function App() {
+  const url = useAddress();
+  const identity = useCall("WhoAmI", {});
+  const [, , space, view] = url.pathname.split("/");
+  const me = identity.data?.principal;
+  if (me && space) {
+    return <Space key={space} id={space.replaceAll("%40", "@")} view={view || "recall"} url={url} me={me} />;
+  }
+  return (
+    <>
+      <Header me={me} />
+      <main>
+        {identity.error?.reason === "SIGNED_OUT" ? (
+          <SignedOut />
+        ) : (
+          <Loaded query={identity}>{() => <Spaces page={url.searchParams.get("page") ?? ""} />}</Loaded>
+        )}
+      </main>
+    </>
+  );
+}
+
+interface Props {
+  id: string;
+  view: string;
+  url: URL;
+  me: string;
+}
+
+function Space(props: Props) {
+  const { revision, connected } = useLive(props.id);
+  // Nothing loads before the stream starts, so no change can fall between the two.
+  if (!revision) return <Header me={props.me} />;
+  return (
+    <RevisionContext.Provider value={revision}>
+      <Page {...props} connected={connected} />
+    </RevisionContext.Provider>
+  );
+}
+
+function Page({ id, view, url, me, connected }: Props & { connected: boolean }) {
+  const members = useCall("ListMembers", { space: id, pageSize: 1000 });
+  const place = new Place(id, view, url.search, me, members.data?.members ?? []);
+  const [title, View] = VIEWS.get(view) ?? ["Not found", NoSuchView];
+  useEffect(() => {
+    document.title = `${title} · ${id} · Bezial`;
+  }, [title, id]);
+  return (
+    <PlaceContext.Provider value={place}>
+      <Header me={me} connected={connected} />
+      <main class={view === "files" || view === "graph" ? "wide" : ""}>
+        {members.data ? <View /> : <Loaded query={members}>{() => null}</Loaded>}
+      </main>
+    </PlaceContext.Provider>
+  );
+}
+
+function NoSuchView() {
+  return <Empty>There is no such view. Choose one above.</Empty>;
+}
