@@ -1,3 +1,6 @@
+import os
+import subprocess
+import sys
 from collections import Counter
 
 import pytest
@@ -45,6 +48,9 @@ def test_what_can_contradict_nothing_has_no_keys(text):
         "Note number {number}.",
         "Log entry {number} ms",
         "The build is green.",
+        "The {word}x timeout is {number} seconds.",
+        "The {word}x queue is not paused.",
+        "The {word}x site is hosted on Node{number}.",
     ],
 )
 def test_templated_facts_are_never_compared(template):
@@ -56,6 +62,19 @@ def test_templated_facts_are_never_compared(template):
         candidates += sum(filed[key] for key in looks_in)
         filed.update(filed_under)
     assert candidates == 0
+
+
+def test_claims_are_the_same_in_every_process():
+    script = (
+        "from bezial_server.graph.contradiction.analysis import claims_of;"
+        "print(ascii(claims_of('ana', 'The harbour radio relay port rotates every 5 days.', '')))"
+    )
+    printed = {
+        subprocess.check_output([sys.executable, "-c", script], env=os.environ | {"PYTHONHASHSEED": seed})
+        for seed in "12"
+    }
+    assert len(printed) == 1
+    assert b"Wording" in printed.pop()
 
 
 PIECES = """I my we Ana the a is was not no never now has been from to at on in by for and , : = | - 's

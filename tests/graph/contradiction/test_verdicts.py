@@ -42,6 +42,17 @@ CONTRADICTORY = [
     ("The plotter needs a signal.", "The plotter works without a signal."),
     ("Carlos is a cook.", "Carlos became a pilot."),
     ("The radio speaks NMEA.", "The radio speaks SignalK instead of NMEA."),
+    ("Java 17 required", "Java 21 required"),
+    ("Charts hosted on Heroku", "Charts are hosted on Render."),
+    ("Tide service owned by Mira", "Jon owns the tide service."),
+    ("4 boats in the fleet", "6 boats are in the fleet."),
+    ("A berth costs $20.", "Berths are $25."),
+    ("antifouling = copper", "antifouling = silicone"),
+    ("Navionics is our chart vendor.", "Our chart vendor is Imray."),
+    ("The beacon flashes every 5 seconds.", "Beacon flash interval: 10 seconds"),
+    ("The regatta is in Cork.", "They moved the regatta to Oslo."),
+    ("The sloop has a radio.", "The sloop lacks a radio."),
+    ("The flares are checked.", "Nobody checks the flares."),
 ]
 
 COMPATIBLE = [
@@ -83,6 +94,35 @@ COMPATIBLE = [
     ("Muster is at 8.", "Is muster at 9?"),
     ("It is open.", "It is closed."),
     ("Mira: I live in Cork.", "Mira: I live in Oslo."),
+    ("The plotter is on Java 17.", "The plotter is on Java 17.2."),
+    ("Mira owes Jon $10.", "Jon owes Mira $4."),
+    ("Mira hosted on Friday.", "Mira hosted on Monday."),
+    ("Charts are stored in Postgres.", "Charts are cached in Redis."),
+    ("We use Ansible.", "We now use Datadog."),
+    ("The ferry leaves at 9:00.", "The ferry lands at 11:00."),
+    ("The tank has 90 litres.", "The tank uses 20 litres."),
+    ("The wake is at most 2 metres.", "The wake is 1 metre."),
+    ("The tug tows the barge.", "The barge doesn't tow the tug."),
+]
+
+# The rules tell that these might clash, and the model decides.
+CONTRADICTORY_TO_THE_MODEL = [
+    ("The log is consistent.", "The log is inconsistent."),
+    ("The flare gun is in the cabin.", "The flare gun is in the car."),
+    ("The hull is dry.", "The hull is flooded."),
+    ("The slipway requires a permit.", "No permit is needed for the slipway."),
+    ("The chandlery takes cheques.", "The chandlery doesn't accept cheques."),
+    ("The hull is inspected every 90 days.", "Hull inspection happens monthly."),
+    ("Export region: Ulster", "Exports moved to Munster."),
+]
+
+COMPATIBLE_TO_THE_MODEL = [
+    ("The hull is dry.", "The hull is varnished."),
+    ("The ferry boards at 9:00.", "The ferry leaves at 9:20."),
+    ("The crate weighs 2 kg.", "The crate holds 30 kg."),
+    ("The watch lasts 4 hours.", "The watch starts after 2 hours."),
+    ("Mira sells fish.", "Mira doesn't eat fish."),
+    ("Cadets can read the log.", "Cadets can't edit the log."),
 ]
 
 
@@ -116,7 +156,7 @@ def test_contradictory(judge, one, other):
     assert flagged(judge, said(one), said(other))
 
 
-@pytest.mark.parametrize(("one", "other"), COMPATIBLE)
+@pytest.mark.parametrize(("one", "other"), COMPATIBLE + COMPATIBLE_TO_THE_MODEL)
 def test_compatible(judge, one, other):
     assert not flagged(judge, said(one), said(other))
 
@@ -156,39 +196,65 @@ def test_rows_of_a_log_stand_side_by_side(judge):
     assert not flagged(judge, said("Who: Mira | Cost: $4"), said("Who: Mira | Cost: $9"))
 
 
-@pytest.mark.parametrize(
-    ("one", "other"),
-    [
-        ("The log is consistent.", "The log is inconsistent."),
-        ("The flare gun is in the cabin.", "The flare gun is in the car."),
-    ],
-)
+@pytest.mark.parametrize(("one", "other"), CONTRADICTORY_TO_THE_MODEL)
 def test_doubtful_pairs_need_the_model(model, one, other):
     assert flagged(Judge(model), said(one), said(other))
     assert not flagged(Judge(None), said(one), said(other))
 
 
-class Fixed:
-    name = "fixed"
+class Scripted:
+    """Gives the scores in turn, and then agrees with everything."""
+
+    name = "scripted"
 
     def __init__(self, *scores):
         self.scores = list(scores)
+        self.asked = []
 
     def contradiction(self, premise, hypothesis):
-        return self.scores.pop(0)
+        self.asked.append((premise, hypothesis))
+        return self.scores.pop(0) if self.scores else 1.0
+
+    entailment = contradiction
 
 
-def test_the_model_must_agree_both_ways():
-    pair = said("The log is consistent."), said("The log is inconsistent.")
-    assert not Judge(Fixed(0.99, 0.5)).contradicts(*pair)
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("The log is consistent.", "The log is inconsistent."),
+        ("The hull is inspected weekly.", "Hull inspection happens monthly."),
+    ],
+)
+def test_the_model_must_agree_both_ways(one, other):
+    assert Judge(Scripted()).contradicts(said(one), said(other))
+    assert not Judge(Scripted(1.0, 0.5)).contradicts(said(one), said(other))
 
 
 def test_the_model_is_not_asked_what_the_rules_settle():
-    entailment = Fixed(0.5)
+    model = Scripted()
     for one, other in CONTRADICTORY + COMPATIBLE:
-        Judge(entailment).contradicts(said(one), said(other))
-    assert entailment.scores == [0.5]
+        Judge(model).contradicts(said(one), said(other))
+    assert model.asked == []
+
+
+@pytest.mark.parametrize(
+    "templates",
+    [
+        ("The hull is inspected every {} days.", "Hull inspection happens every {} days."),
+        (
+            "The slipway requires a permit - see page {}.",
+            "No permit is needed for the slipway - see page {}.",
+        ),
+        ("The log is consistent because of fix {}.", "The log is inconsistent because of fault {}."),
+    ],
+)
+def test_notes_from_templates_are_put_to_the_model_once(templates):
+    model = Scripted()
+    judge = Judge(model)
+    ones, others = ([said(template.format(n)) for n in range(2, 30)] for template in templates)
+    assert sum(judge.contradicts(one, other) for one in ones for other in others) > len(ones)
+    assert 0 < len(model.asked) <= 4
 
 
 def test_the_name_tells_whether_there_is_a_model():
-    assert Judge(None).name != Judge(Fixed()).name
+    assert Judge(None).name != Judge(Scripted()).name

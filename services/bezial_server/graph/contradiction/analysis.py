@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 
 from bezial_server.graph.contradiction import lexicon
-from bezial_server.graph.contradiction.claims import Claim, Topic, topic_of
+from bezial_server.graph.contradiction.claims import Claim, Topic, Wording, topic_of
 from bezial_server.graph.contradiction.clauses import Clause, Words, head_of
 from bezial_server.graph.contradiction.measures import measure_claims
+from bezial_server.graph.contradiction.paraphrases import paraphrase_claims, sentence
 from bezial_server.graph.contradiction.parsing import (
     parse_clause,
     parse_labelled,
@@ -16,6 +18,7 @@ from bezial_server.graph.contradiction.parsing import (
 from bezial_server.graph.contradiction.polarity import polarity_claims
 from bezial_server.graph.contradiction.relations import relation_claims
 from bezial_server.graph.contradiction.states import state_claims
+from bezial_server.graph.contradiction.values import Name, Style
 from bezial_server.graph.contradiction.verbs import has_verb
 from bezial_server.graph.contradiction.words import read_words, without_links
 from bezial_server.graph.extraction.dates import normalise_dates, validity
@@ -39,13 +42,22 @@ def claims_of(author: str, text: str, context: str) -> tuple[Claim, ...]:
     claims = (
         claim._replace(slot=f"{claim.slot}|{' '.join(sorted(narrowed))}") if narrowed else claim
         for clause, narrowed in _clauses(author, without_links(text), scope)
-        for find in (measure_claims, relation_claims, state_claims, polarity_claims)
-        for claim in find(clause)
+        for claim in _clause_claims(clause)
     )
-    return tuple(dict.fromkeys(claims))
+    # The graph stores a digest of this, so the order must not depend on the process's hash seed.
+    return tuple(sorted(dict.fromkeys(claims), key=lambda claim: claim.slot))
 
 
-def plain_text(text: str) -> str:
+def _clause_claims(clause: Clause) -> Iterator[Claim]:
+    finders = measure_claims, relation_claims, state_claims, polarity_claims
+    found = [claim for find in finders for claim in find(clause)]
+    for claim in found:
+        is_described = isinstance(claim.value, Name) and claim.value.style is Style.DESCRIPTION
+        yield claim._replace(wording=Wording(sentence(clause.words))) if is_described else claim
+    yield from paraphrase_claims(clause, found)
+
+
+def _plain_text(text: str) -> str:
     """Without link marks and the dates between which it holds, and with one spelling for other dates."""
     return normalise_dates(validity(without_links(text)).rest)
 
@@ -66,9 +78,9 @@ def _scope(author: str, context: str) -> Topic | None:
 
 def _clauses(author: str, text: str, scope: Topic) -> Iterator[tuple[Clause, Topic]]:
     if _CELL_SEPARATOR in text:
-        yield from ((clause, scope) for clause in _row_clauses(author, plain_text(text)))
+        yield from ((clause, scope) for clause in _row_clauses(author, _plain_text(text)))
         return
-    plain = plain_text(text)
+    plain = _plain_text(text)
     label, dash, value = plain.replace(" – ", " - ").replace(" — ", " - ").partition(" - ")
     if dash and not has_verb(read_words(label, author)):
         plain = f"{label}: {value}"
@@ -77,7 +89,7 @@ def _clauses(author: str, text: str, scope: Topic) -> Iterator[tuple[Clause, Top
     if not body or len(body) > MAX_WORDS or any(_is_unfit_label(label) for label in labels):
         return
     if labels and not has_verb(body):
-        clause: Clause | None = parse_labelled(labels.pop(), body)
+        clause: Clause | None = replace(parse_labelled(labels.pop(), body), assigned="=" in plain)
     else:
         ongoing = " since " in f" {text.casefold()}"
         clause = parse_clause(body, implied_subject=() if scope else read_words("I", author), ongoing=ongoing)

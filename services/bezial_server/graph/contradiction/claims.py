@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from bezial_server.graph.contradiction import lexicon
 from bezial_server.graph.contradiction.clauses import Phrase, Words
-from bezial_server.graph.contradiction.values import Quantity, Value, Verdict, compare
+from bezial_server.graph.contradiction.values import Name, Quantity, Value, Verdict, compare
 
 Topic = frozenset[str]
 
@@ -32,17 +32,38 @@ DENIED = Stance("-", ("+",))
 IN_USE = "in use"
 
 
+class Wording(NamedTuple):
+    """A clause as it is put to the model."""
+
+    text: str
+    doer: tuple[str, ...] = ()
+    verb: str = ""  # empty if it says nothing of its own
+    is_copula: bool = False
+    is_change: bool = False
+
+    def may_paraphrase(self, other: "Wording") -> bool:
+        """The model does not tell "Ana owes Ben" from "Ben owes Ana"."""
+        is_turned_round = self.doer and other.doer and set(self.doer).isdisjoint(other.doer)
+        return not is_turned_round or self.is_copula != other.is_copula
+
+
 class Claim(NamedTuple):
     slot: str
     stance: Stance
     value: Value | None = None  # without one, rival stances clash by themselves
+    wording: Wording | None = None  # with one, it clashes only if the model agrees
 
     def against(self, other: "Claim") -> Verdict:
         if self.slot != other.slot or other.stance.name not in self.stance.rivals:
             return Verdict.COMPATIBLE
-        if self.value is None or other.value is None:
-            return Verdict.CONTRADICTORY
-        return compare(self.value, other.value)
+        verdict = compare(self.value, other.value) if self.value and other.value else Verdict.CONTRADICTORY
+        if verdict is Verdict.CONTRADICTORY and self.wording and other.wording:
+            # A thing is stored in one place and cached in another, however alike the model finds the verbs.
+            verbs = {self.wording.verb, other.wording.verb} - {""}
+            is_other_attribute = isinstance(self.value, Name) and len(verbs) > 1
+            is_doubtful = not is_other_attribute and self.wording.may_paraphrase(other.wording)
+            return Verdict.IF_PARAPHRASED if is_doubtful else Verdict.COMPATIBLE
+        return verdict
 
 
 def slot(sort: str, *topics: Iterable[str]) -> str:

@@ -30,6 +30,7 @@ class Clause:
     subject: Words  # empty for "we" and for an instruction
     verb: str  # base form
     phrases: Sequence[Phrase]
+    words: Words = ()  # all of it in order, with the verb that a jotting leaves out
     verb_as_written: str = ""
     past: bool = False
     passive: bool = False
@@ -40,6 +41,7 @@ class Clause:
     revised: bool = False  # "now", "instead", "moved to"
     added: bool = False  # "also"
     labelled: bool = False  # "label: value"
+    assigned: bool = False  # "label = value"
 
     @property
     def direct(self) -> Phrase | None:

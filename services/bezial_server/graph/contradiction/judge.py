@@ -1,19 +1,22 @@
 """Decides whether two assertions cannot both hold, from those two alone."""
 
 import hashlib
-import re
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import product
 
 from bezial_server.graph.contradiction import lexicon
-from bezial_server.graph.contradiction.analysis import claims_of, plain_text
-from bezial_server.graph.contradiction.claims import Claim
+from bezial_server.graph.contradiction.analysis import claims_of
+from bezial_server.graph.contradiction.claims import Claim, Wording
 from bezial_server.graph.contradiction.values import Verdict
 from bezial_server.graph.models.types import Entailment
 
 # Raise it with any change to the code that alters a key or a verdict. The word lists have their own digest.
-_RULES_VERSION = 1
-_MODEL_THRESHOLD = 0.9
-_MY = re.compile(r"\bmy\b", re.IGNORECASE)
+_RULES_VERSION = 2
+# The model finds contradictions far too readily.
+_SURELY_OPPOSED = 0.99
+_SURELY_FOLLOWS = 0.9
+_REMEMBERED_ANSWERS = 16_384
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +42,7 @@ class Judge:
     """Without a model it finds fewer contradictions, and no others."""
 
     def __init__(self, entailment: Entailment | None) -> None:
-        self._entailment = entailment
+        self._model = _Model(entailment) if entailment else None
         rules = f"rules-{_RULES_VERSION}-{lexicon.DIGEST}"
         self.name = f"{rules}+{entailment.name}" if entailment else rules
 
@@ -48,20 +51,33 @@ class Judge:
         ours, theirs = _claims(earlier), _claims(later)
         if ours == theirs:  # a sentence at odds with itself can still be repeated
             return False
-        verdicts = (one.against(other) for one in ours for other in theirs)
-        verdict = max(verdicts, default=Verdict.COMPATIBLE)
-        if verdict is Verdict.DOUBTFUL and self._entailment:
-            one, other = _for_model(earlier), _for_model(later)
-            return all(
-                self._entailment.contradiction(premise, hypothesis) >= _MODEL_THRESHOLD
-                for premise, hypothesis in ((one, other), (other, one))
-            )
-        return verdict is Verdict.CONTRADICTORY
+        doubts = []
+        for one, other in product(ours, theirs):
+            verdict = one.against(other)
+            if verdict is Verdict.CONTRADICTORY:
+                return True
+            if verdict is not Verdict.COMPATIBLE and one.wording and other.wording:
+                doubts.append((verdict, one.wording, other.wording))
+        return self._model is not None and any(self._model.confirms(*doubt) for doubt in doubts)
+
+
+class _Model:
+    """Notes from one template have one wording, so the model is asked about them once."""
+
+    def __init__(self, entailment: Entailment) -> None:
+        self._contradiction = lru_cache(_REMEMBERED_ANSWERS)(entailment.contradiction)
+        self._entailment = lru_cache(_REMEMBERED_ANSWERS)(entailment.entailment)
+
+    def confirms(self, verdict: Verdict, one: Wording, other: Wording) -> bool:
+        both_ways = (one, other), (other, one)
+        if verdict is Verdict.IF_OPPOSED:
+            return all(self._contradiction(a.text, b.text) >= _SURELY_OPPOSED for a, b in both_ways)
+        # In sentences that are otherwise alike, the model takes almost any two verbs for synonyms.
+        steps = [(f"They {a.verb}.", f"They {b.verb}.") for a, b in both_ways if a.verb and b.verb]
+        # A state follows from the change that led to it, but not the change from the state.
+        steps += [(a.text, b.text) for a, b in both_ways if a.is_change or not b.is_change]
+        return all(a == b or self._entailment(a, b) >= _SURELY_FOLLOWS for a, b in steps)
 
 
 def _claims(assertion: Assertion) -> tuple[Claim, ...]:
     return claims_of(assertion.author, assertion.text, assertion.context)
-
-
-def _for_model(assertion: Assertion) -> str:
-    return _MY.sub(lambda _: f"{assertion.author.title()}'s", plain_text(assertion.text))

@@ -104,6 +104,7 @@ CEASING_VERBS = _set(_verbs["ceasing"])
 CHOOSING_VERBS = _set(_verbs["choosing"])
 SHARED_DUTIES = _set(_verbs["shared_duties"])
 PLACING_VERBS = _set(_verbs["placing"])
+STANDING_PARTICIPLES = _set(_verbs["standing"])
 APPOINTING_VERBS = _set(_verbs["appointing"])
 
 

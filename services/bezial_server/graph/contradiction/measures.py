@@ -23,10 +23,16 @@ _BOUNDS = frozenset({"over", "under", "above", "below", "between", "than"})
 _LIMITS = frozenset({"minimum", "maximum"})
 _BEFORE_NEW_VALUE = frozenset({"to", "at", "for", "until"})
 # "Is valid for an hour" and "expires after an hour" both mean "lasts an hour".
-_UNSAID = {"duration": frozenset({"end", "after", "valid", "ttl"}), "time": frozenset({"start", "next"})}
+_UNSAID = {
+    "duration": frozenset({"end", "after", "valid", "ttl"}),
+    "time": frozenset({"start", "next"}),
+    PERIOD: frozenset({"interval"}),
+}
 
 
 def measure_claims(clause: Clause) -> Iterator[Claim]:
+    if clause.verb == "require":
+        clause = clause.about_doer()
     if clause.negated or clause.added or not any(w.value for phrase in clause.phrases for w in phrase.words):
         return
     if not (clause.holds_now or _is_record(clause)) or _is_one_of_many(clause):
@@ -96,6 +102,8 @@ def _amount_claims(
         is_many and not after and not amount.dimension
     ):
         return
+    if amount.dimension == "duration" and "interval" in topic_of(clause.subject):
+        yield from _claims(clause, replace(amount, dimension=PERIOD), rest)
     if head_of(clause.subject) in lexicon.MEASURES and clause.verb != "have":
         rest -= topic_of(after)
     if clause.verb != "be":
@@ -174,6 +182,10 @@ def _claims(clause: Clause, value: Quantity | Moment, rest: Topic) -> Iterator[C
         whole -= {"new", "current", "latest"}
     if clause.past and not clause.is_change:
         whole |= {"past"}
+    if clause.verb in ("start", "begin") and sort == "amount duration":  # a delay, and not a length
+        whole |= {"start"}
+    if _is_between_people(clause):
+        whole |= {f"by:{clause.subject[0].root}"}
     unsaid = _UNSAID.get("time" if isinstance(value, Moment) else value.dimension, frozenset())
     topic = (whole - lexicon.LIGHT_MEASURES - unsaid) or whole
     if topic:
@@ -181,5 +193,13 @@ def _claims(clause: Clause, value: Quantity | Moment, rest: Topic) -> Iterator[C
     # "The flight moved to Friday" does not say which of its times moved.
     bare = topic - _verb(clause) - {"deadline"}
     could_be_age = clause.may_be_personal and isinstance(value, Quantity) and not value.dimension
-    if bare and bare != topic and not could_be_age:
+    if bare and bare != topic and not (could_be_age or clause.passive):
         yield Claim(slot(sort, bare), IMPLIED, value)
+
+
+def _is_between_people(clause: Clause) -> bool:
+    """What Ana owes Ben is not what Ben owes Ana."""
+    if not (clause.subject and clause.may_be_personal and clause.direct and _verb(clause)):
+        return False
+    other = clause.direct.words[0]
+    return other.proper and other.text != "my" and not _is_numbered(other.root)

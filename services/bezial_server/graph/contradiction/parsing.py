@@ -24,26 +24,36 @@ _GET = frozenset({"get", "gets", "got"})
 _PAST = frozenset({"was", "were", "had", "did", "got"})
 _AUXILIARIES = FINITE | BE | _GET
 _OFTEN_NUMBERED = lexicon.NUMBERED | lexicon.LIGHT_MEASURES | lexicon.MANY_VALUED_NOUNS
+# "A ticket costs $5" speaks of every ticket.
+_DEFINING_VERBS = frozenset({"cost", "last", "require", "expire"})
+_IS = Word("is", "is")
 _CLAUSE_OPENERS = frozenset({"i", "we", "it", "he", "she", "they", "not"})
 
 
 def parse_clause(words: Words, *, implied_subject: Words, ongoing: bool) -> Clause | None:
     """`implied_subject` is that of "Lives in Oslo". `ongoing` makes "has lived" speak of the present."""
     texts = {word.text for word in words}
-    is_rule = bool(words) and words[0].text in ("always", "never", "do", "use")
+    is_rule = bool(words) and words[0].text in ("always", "never", "do", "use", "using")
     words = [word for word in _main_clause(words) if word.text not in SKIPPED]
     start = 0 if is_rule else verb_position(words)
-    if start is None:
+    if _counts(words[:2]) and len(words) > 3 and words[2].text in ("in", "on") and start in (None, 1):
+        clause: Clause | None = _joined(words[:2], words[2:])
+    elif start is None:
         clause = _verbless(words)
     else:
         clause = _with_verb(words[:start] if start or is_rule else implied_subject, words[start:], ongoing)
     if clause is None or len(clause.subject) > LONGEST_SUBJECT:
         return None
     opening = clause.subject[0].text if clause.subject else ""
-    if opening in ("a", "an", "here"):
+    is_generic = clause.verb in _DEFINING_VERBS and not (clause.past or clause.passive or clause.progressive)
+    if opening == "here" or (opening in ("a", "an") and not is_generic):
         return None
+    if opening == "they" and clause.verb in lexicon.CHANGE_VERBS and _has_definite_object(clause):
+        clause = replace(clause, subject=())  # who moved the demo does not matter
     if opening == "there":
         clause = _as_possession(clause)
+    elif _is_head_count(clause):
+        clause = _as_possession(replace(clause, phrases=[Phrase("", clause.subject), *clause.phrases]))
     clause = _with_particle(clause)
     is_change = clause.verb in lexicon.CHANGE_VERBS and _tells_of_change(clause)
     return replace(
@@ -54,6 +64,10 @@ def parse_clause(words: Words, *, implied_subject: Words, ongoing: bool) -> Clau
     )
 
 
+def _has_definite_object(clause: Clause) -> bool:
+    return clause.direct is not None and clause.direct.words[0].text in ("the", "our", "my")
+
+
 def _with_particle(clause: Clause) -> Clause:
     """Reads "turned the pump off" as "disabled the pump"."""
     direct = clause.direct if clause.verb in ("turn", "switch") else None
@@ -62,6 +76,20 @@ def _with_particle(clause: Clause) -> Clause:
     verb = "enable" if direct.words[-1].text == "on" else "disable"
     phrases = [Phrase("", direct.words[:-1]), *clause.phrases[1:]]
     return replace(clause, verb=verb, verb_as_written=f"{verb}d", phrases=phrases)
+
+
+def _is_head_count(clause: Clause) -> bool:
+    """As in "8 nodes are in the cluster"."""
+    if clause.verb != "be" or not _counts(clause.subject) or len(clause.phrases) != 1:
+        return False
+    preposition, place = clause.phrases[0]
+    return preposition in ("in", "on") and not any(word.value for word in place)
+
+
+def _counts(words: Words) -> bool:
+    if len(words) != 2 or not isinstance(count := words[0].value, Quantity):
+        return False
+    return not count.dimension and words[1].root != words[1].text
 
 
 def _as_possession(clause: Clause) -> Clause:
@@ -76,7 +104,8 @@ def parse_labelled(label: Words, value: Words) -> Clause:
     revised = any(word.text in lexicon.REVISERS for word in value)
     kept = [word for word in _main_clause(value) if word.text not in SKIPPED] or value
     negated = len(kept) > 1 and kept[0].text == "not"
-    return Clause(label, "be", _phrases(kept[negated:]), negated=negated, revised=revised, labelled=True)
+    phrases, words = _phrases(kept[negated:]), [*label, _IS, *kept]
+    return Clause(label, "be", phrases, words, negated=negated, revised=revised, labelled=True)
 
 
 def rejected_alternative(clause: Clause, words: Words) -> Clause | None:
@@ -88,7 +117,7 @@ def rejected_alternative(clause: Clause, words: Words) -> Clause | None:
     if len(rejected) != 1:
         return None
     phrase = Phrase(rejected[0].preposition or clause.phrases[-1].preposition, rejected[0].words)
-    return replace(clause, phrases=[*clause.phrases[:-1], phrase], negated=True)
+    return replace(clause, phrases=[*clause.phrases[:-1], phrase], words=(), negated=True)
 
 
 def _main_clause(words: Words) -> Words:
@@ -134,18 +163,28 @@ def _with_verb(subject: Words, rest: Words, ongoing: bool) -> Clause | None:
     negations = group.count("not") + group.count("never") + has_no + subject_no
     if negations > 1:
         return None
+    is_standing = is_simple_past and written in lexicon.STANDING_PARTICIPLES and _lacks_object(tail)
     return Clause(
         subject=[word for word in subject[subject_no:] if word.text != "we"],
         verb=base or ("be" if is_linked else "have" if last in HAVE | _GET else "do"),
         phrases=_phrases(tail[has_no:]),
+        words=[*subject, *rest],
         verb_as_written=written,
-        past=is_perfect or is_simple_past or not _PAST.isdisjoint(auxiliaries),
-        passive=form is Form.PAST and (is_linked or (is_simple_past and _is_clipped_passive(base, tail))),
+        past=is_perfect or (is_simple_past and not is_standing) or not _PAST.isdisjoint(auxiliaries),
+        passive=form is Form.PAST
+        and (is_linked or is_standing or (is_simple_past and _is_clipped_passive(base, tail))),
         progressive=form is Form.GERUND,
         negated=bool(negations),
         future="will" in group,
         able="can" in group,
     )
+
+
+def _lacks_object(tail: Words) -> bool:
+    """In "Ana hosted on Friday" and "Ana led by 3", the object is only left unsaid."""
+    if not tail or tail[0].text == "for":
+        return True
+    return tail[0].text in ("on", "in", "at", "by", "with", "under") and not any(w.value for w in tail[:2])
 
 
 def _is_clipped_passive(verb: str, tail: Words) -> bool:
@@ -163,6 +202,9 @@ def _main_verb(words: Words, auxiliary: str) -> tuple[str, Form | None, str]:
     if base in unchanging and form is Form.BASE and auxiliary not in DO | lexicon.MODALS:
         form = Form.PAST
     if auxiliary in BE | _GET | HAVE:
+        following = words[1].text if len(words) > 1 else ""
+        if form is None and word.text.endswith("ed") and following == ("" if auxiliary in HAVE else "by"):
+            return word.root, Form.PAST, word.text
         fits = form is Form.PAST or (form is Form.GERUND and auxiliary in BE)
         return (base, form, word.text) if fits else ("", None, "")
     if form is None and word.text.endswith("ed"):
@@ -177,20 +219,26 @@ def _verbless(words: Words) -> Clause | None:
     if words[0].text in lexicon.VERB_FORMS and words[1].text in lexicon.DETERMINERS:
         return None  # an errand: "Call the vendor at 3"
     if words[0].text == "no":
-        return Clause((), "have", _phrases(words[1:]), negated=True)
+        return Clause((), "have", _phrases(words[1:]), words, negated=True)
     for index in range(1, len(words)):
         if _opens_value(words, index):
             start = index - (words[index - 1].text in lexicon.PREPOSITIONS)
             if not start or head_of(words[:start]) in lexicon.MANY_VALUED_NOUNS:
                 return None
-            return Clause(words[:start], "be", _phrases(words[start:]))
+            return _joined(words[:start], words[start:])
     if words[-1].text in lexicon.STATES:
-        return Clause(words[:-1], "be", [Phrase("", words[-1:])])
+        return _joined(words[:-1], words[-1:])
+    if len(words) > 3 and words[-3].text in lexicon.STATES and words[-2].text == "for":
+        return _joined(words[:-3], words[-3:])
     # No verb that the lists know, but "staging mirrors production" has the shape of one.
     guess = next(
         (i for i in range(1, len(words) - 1) if words[i].text.endswith("s") and not words[i].proper), 0
     )
     return _with_verb(words[:guess], words[guess:], ongoing=False) if guess else None
+
+
+def _joined(subject: Words, complement: Words) -> Clause:
+    return Clause(subject, "be", _phrases(complement), [*subject, _IS, *complement])
 
 
 def _opens_value(words: Words, index: int) -> bool:

@@ -29,6 +29,8 @@ def post_claims(clause: Clause) -> Iterator[Claim]:
         lexicon.SELECTORS
     )
     is_post = is_post or any(word.text == "on-call" for word in phrase.words)
+    is_definite = phrase.words[0].text in DEFINITE  # "Postgres is our database"
+    is_post = is_post or (is_definite and head_of(phrase.words) in lexicon.NAMED_ATTRIBUTES)
     if is_post and (holder := _holder(successor.words if successor else clause.subject)):
         post = [each for each in clause.phrases[clause.phrases.index(phrase) :] if each is not successor]
         topic = topic_of_phrases(post) - RENEWALS

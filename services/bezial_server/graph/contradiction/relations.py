@@ -161,7 +161,7 @@ def _takes_any_word(clause: Clause) -> bool:
         word.root in lexicon.SELECTORS for word in clause.subject
     ):
         return True
-    is_setting = len(clause.subject) == 1 and not clause.subject[0].text.isalpha()
+    is_setting = clause.assigned or (len(clause.subject) == 1 and not clause.subject[0].text.isalpha())
     is_attribute = is_setting or head in lexicon.NAMED_ATTRIBUTES or head in lexicon.ROLES
     return clause.labelled and is_attribute and head not in lexicon.MANY_VALUED_NOUNS
 

@@ -23,6 +23,9 @@ _OPPOSING_AFFIXES = re.compile(
 # Words of one stem are often opposites, but "valuable" and "invaluable" are not: the model decides.
 _VARIANT = Stance("v", ("v", "p"))
 _PLAIN = Stance("p", ("v",))
+# The model also decides between a state that the lists know and a word that they do not.
+_LISTED = Stance("l", ("u",))
+_UNLISTED = Stance("u", ("l",))
 
 
 def state_claims(clause: Clause) -> Iterator[Claim]:
@@ -44,7 +47,10 @@ def state_claims(clause: Clause) -> Iterator[Claim]:
     if quality := _quality(clause):
         stem = _OPPOSING_AFFIXES.sub("", quality)
         stance = _PLAIN if stem == quality else _VARIANT
-        yield Claim(slot(f"quality {stem}", subject), stance, Name((quality,), Style.DESCRIPTION))
+        name = Name((quality,), Style.DESCRIPTION)
+        yield Claim(slot(f"quality {stem}", subject), stance, name)
+        if not clause.may_be_personal:  # to the model, "senior" rules out "young"
+            yield Claim(slot("quality", subject), _LISTED if quality in lexicon.STATES else _UNLISTED, name)
 
 
 def _poles(sort: str, scales: list[tuple[int, int, int]], *topics: Topic) -> Iterator[Claim]:

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from enum import Enum, IntEnum, auto
+from enum import Enum, auto
 
 from bezial_server.graph.contradiction import lexicon
 
@@ -17,10 +17,12 @@ _ROUGH_SLACK = 0.25
 _SHORTEST_ABBREVIATION = 3
 
 
-class Verdict(IntEnum):
-    COMPATIBLE = 0
-    DOUBTFUL = 1  # a contradiction only if the model agrees
-    CONTRADICTORY = 2
+class Verdict(Enum):
+    COMPATIBLE = auto()
+    CONTRADICTORY = auto()
+    # These two are for the model to settle.
+    IF_OPPOSED = auto()
+    IF_PARAPHRASED = auto()
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,7 +123,7 @@ class Name:
             return Verdict.COMPATIBLE
         if any(_may_stand_for(*pair) or _may_enclose(*pair) for pair in ((self, other), (other, self))):
             return Verdict.COMPATIBLE
-        return Verdict.DOUBTFUL if self.style is Style.DESCRIPTION else Verdict.CONTRADICTORY
+        return Verdict.IF_OPPOSED if self.style is Style.DESCRIPTION else Verdict.CONTRADICTORY
 
 
 def _may_stand_for(short: Name, full: Name) -> bool:
@@ -136,6 +138,8 @@ def _may_stand_for(short: Name, full: Name) -> bool:
 
 def _abbreviates(part: str, word: str) -> bool:
     if word in (part, lexicon.NICKNAMES.get(part)):
+        return True
+    if part[:1].isdigit() and word.startswith(f"{part}."):  # Python 3 and Python 3.13
         return True
     if len(part) < _SHORTEST_ABBREVIATION or not word.startswith(part):
         return False

@@ -82,6 +82,8 @@ def _word(token: str) -> Word:
     text = token.casefold()
     if len(text) > 1 and (text[0] == "@" or (text[0] == "#" and text[1:].isdecimal())):
         text = text[1:]
+    if len(token) == 3 and token[:2].isupper() and token[2] == "s":  # "PRs"
+        return Word(text, lexicon.root_of(text[:2]), proper=True)
     is_identifier = not token.replace("-", "").replace("'", "").isalpha() and len(token) > 1
     return Word(text, lexicon.root_of(text), is_identifier or not (token.islower() or token == ","))
 
