@@ -119,7 +119,7 @@ async def test_links_are_found_after_long_lines_and_not_in_code(graph, log):
 
 
 async def test_an_edit_parses_and_extracts_one_section(graph_settings, log, monkeypatch):
-    sections = [f"## Part {n}\n\nShelf {n} holds rope.\n\n" for n in range(2000)]
+    sections = [f"## Part {n}\n\nShelf {n} holds rope.\n\n    {'=' * 480}\n\n" for n in range(2000)]
     extractor, parsed, parse = Counting(), [], ledger.parse_section
     monkeypatch.setattr(ledger, "parse_section", lambda section: parsed.append(section) or parse(section))
     async with open_service(graph_settings, extractor=extractor) as service:

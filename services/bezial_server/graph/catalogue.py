@@ -99,6 +99,7 @@ class Catalogue:
         self.always_shared = Growing(np.bool_)  # by document
         self.mentions: dict[str, dict[str, array[int]]] = {}  # holdings, by entity key and spelling
         self.rivalry = Rivalry(docket, self.claims)
+        self.access_changes = 0  # counts the events that can change someone's lenses
         self._retractions: dict[str, list[Retraction]] = {}
         self._private_to: dict[str, list[Listed]] = {}  # by the owner and the grantees of their first era
         self._mixed: list[Listed] = []  # of more than one era
@@ -132,6 +133,8 @@ class Catalogue:
                 self._retractions.setdefault(event.fact, []).append(event)
                 self.by_fact[event.fact].partial_sightings.clear()
                 touched[event.fact] = event.time
+            elif isinstance(event, Membership):
+                self.access_changes += 1
         self.columns.extend(rows)
         self.sightings.grow_to(len(self.holdings))
         for fact, time in touched.items():
@@ -177,6 +180,8 @@ class Catalogue:
         elif version.era == len(document.history.eras) == 1:
             self._mixed.append(document)
             self.always_shared.values[document.number] = False
+        if version.era == len(document.history.eras) and (version.era or version.private):
+            self.access_changes += 1
         document.history.record(version, opened)
         document.partial_sightings.clear()
         return document
@@ -219,4 +224,4 @@ class Catalogue:
 
 def _row(claim: Claim) -> Row:
     content = claim.content
-    return Row(content.text, content.context, content.author, claim.entity_keys, claim.vector)
+    return Row(content.text, content.context, content.author, claim.entity_keys, claim.vector, content.coarse)

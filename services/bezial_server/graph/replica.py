@@ -11,6 +11,7 @@ from bezial_server.graph.catalogue import Catalogue, Lens, Listed
 from bezial_server.graph.docket import Docket
 from bezial_server.graph.head import Generation
 from bezial_server.graph.ledger import Ledger
+from bezial_server.graph.ranking.index import Scope
 from bezial_server.graph.records import Batch
 from bezial_server.graph.sighting import FOREVER
 from bezial_server.graph.snapshot import BYTES_A_FACT, Snapshot
@@ -24,7 +25,7 @@ _CACHED_PRINCIPALS = 64
 
 # Measured sizes of what each record becomes in memory, without text and the search index.
 _FIXED_BYTES = 20_000
-_BYTES_A_CLAIM = 1000
+_BYTES_A_CLAIM = 2000
 _BYTES_A_HOLDING = 900
 _BYTES_AN_EVENT = 700
 _BYTES_A_DOCUMENT = 2500
@@ -65,8 +66,10 @@ class Replica:
         with self._lock:
             if batch.events:
                 self._standings.clear()
-                self._lenses.clear()
+                before = self._catalogue.access_changes
                 self._catalogue.absorb(batch)
+                if self._catalogue.access_changes != before:
+                    self._lenses.clear()
             self.generation = generation
 
     def check_member(self, principal: str) -> None:
@@ -79,6 +82,16 @@ class Replica:
         with self._lock, self._pace.answering():
             self.check_member(principal)
             yield lambda known_at=None, valid_at=None: self._standing(principal, known_at, valid_at)
+
+    @property
+    def is_unread(self) -> bool:
+        """Whether no query has come since the last change."""
+        return not self._standings
+
+    def read_ahead(self, principal: str) -> Scope:
+        """Works out what a recall needs, so that this can overlap with embedding its query."""
+        with self.read_as(principal) as look:
+            return look().snapshot.scope
 
     @contextmanager
     def still(self) -> Iterator[None]:

@@ -91,6 +91,8 @@ class GraphService:
             async with space.query_slots:
                 if kind == "fact_graph":
                     return await self._walk(replica, request)
+                if kind == "recall" and tools.embedder and replica.is_unread:
+                    self._workers.start(self._workers.query(lambda: replica.read_ahead(request.principal)))
                 return await self._workers.query(lambda: _answer(replica, tools, kind, request))
 
     async def _walk(self, replica: Replica, request: graph_pb2.QueryRequest) -> graph_pb2.QueryResponse:

@@ -7,7 +7,7 @@ import pytest
 
 from bezial_server.graph.ranking.config import BM25_ALONE
 from bezial_server.graph.ranking.index import Row, SearchIndex
-from bezial_server.graph.ranking.terms import fold
+from bezial_server.graph.ranking.terms import Tokeniser, fold
 from tests.graph.ranking.space import FILLER, Note, Space
 
 
@@ -171,3 +171,11 @@ def test_vectors_of_two_widths_are_refused_and_nothing_is_appended():
     with pytest.raises(ValueError, match="different models"):
         index.append([Row("b", "", "ana", (), np.ones(4, np.int8))])
     assert len(index) == 1
+
+
+@pytest.mark.parametrize(
+    "text", ["Ana bought the CAFÉS in bay 3.", "東京の会議は 한국어 हिन्दी", "น้ำที่กำลังไหล", "ｶﾞｲﾄﾞ 𠮷野"]
+)
+def test_coarse_text_has_the_terms_of_its_words(text):
+    tokeniser = Tokeniser()
+    assert tokeniser.bare_terms(text) == {word.term for word in tokeniser.words(text)}

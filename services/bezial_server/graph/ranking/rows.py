@@ -19,6 +19,7 @@ class Row:
     author: str
     entities: tuple[str, ...]  # normalised keys; a member's key is its id
     vector: Vector | None
+    coarse: bool = False
 
 
 class Mark(StrEnum):
@@ -43,10 +44,13 @@ def name_of(words: list[Word]) -> str:
 
 
 def analyse(row: Row, tokeniser: Tokeniser) -> Analysis:
+    if row.coarse:
+        bare = tokeniser.bare_terms(f"{row.text} {row.context}")
+        return Analysis([*bare, *_author_terms(row.author, tokeniser)], len(bare), False)
     own, context = tokeniser.words(row.text), tokeniser.words(row.context)
     words = own + context
     terms = [word.term for word in words] + phrases(own) + phrases(context)
-    terms += [Mark.AUTHOR + name for name in _author_names(row.author, tokeniser)]
+    terms += _author_terms(row.author, tokeniser)
     entities = [tokeniser.words(key) for key in row.entities]
     # A link's label may not spell out its target.
     terms += {word.term for entity in entities for word in entity}.difference(terms)
@@ -61,7 +65,7 @@ def analyse(row: Row, tokeniser: Tokeniser) -> Analysis:
     return Analysis(terms, length, row.text.rstrip().endswith(("?", "？", "؟")))
 
 
-def _author_names(author: str, tokeniser: Tokeniser) -> set[str]:
+def _author_terms(author: str, tokeniser: Tokeniser) -> set[str]:
     """A query may call ana.silva@example.com "Ana Silva" or "Ana"."""
     user = author.partition("@")[0]
-    return {name_of(tokeniser.words(name)) for name in (user, user.partition(".")[0])}
+    return {Mark.AUTHOR + name_of(tokeniser.words(name)) for name in (user, user.partition(".")[0])}

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from itertools import pairwise
+from operator import add
 
 import regex
 import Stemmer
@@ -17,6 +18,9 @@ _WORD = rf"[[\p{{L}}\p{{N}}\p{{M}}]--{_UNSPACED}]+"
 _TOKEN = regex.compile(
     rf"(?P<run>{_UNSPACED}+)|{_WORD}(?:['_./:@-]{_WORD})*(?:\+\+|#)?|\p{{Extended_Pictographic}}", regex.V1
 )
+_RUN, _SPACED_WORD = regex.compile(f"{_UNSPACED}+", regex.V1), regex.compile(_WORD, regex.V1)
+_ASCII_WORD = re.compile(r"[a-z0-9]+")
+_MARK = regex.compile(r"[\p{M}\p{GCB=L}\p{GCB=V}\p{GCB=T}\p{GCB=SM}]")  # joins the character beside it
 _JOINER = re.compile(r"[_./:@-]")
 _CONTRACTION = re.compile(r"'(?:s|m|d|re|ve|ll)$")
 _CHARACTER = regex.compile(r"\X")
@@ -75,6 +79,16 @@ class Tokeniser:
             words += cut
         return words
 
+    def bare_terms(self, text: str) -> set[str]:
+        """The terms of its words alone, without dates or compounds. For bulk text it is far quicker."""
+        text = fold(text)
+        is_ascii = text.isascii()
+        terms = set((_ASCII_WORD if is_ascii else _SPACED_WORD).findall(text))
+        spellings = list(terms - STOP_WORDS)
+        terms &= STOP_WORDS
+        terms.update(self._stemmer.stemWords(map(BASE_FORMS.get, spellings, spellings)))
+        return terms if is_ascii else terms.union(*map(_pieces, set(_RUN.findall(text))))
+
     def _cut(self, chunk: str) -> list[Word]:
         words: list[Word] = []
         for token in _TOKEN.finditer(fold(chunk)):
@@ -100,6 +114,6 @@ def _spell_out(date: re.Match[str]) -> str:
 
 def _pieces(run: str) -> list[str]:
     """Overlapping pairs of characters find a word without knowing where words end."""
-    characters = _CHARACTER.findall(run)
-    pairs = [first + second for first, second in pairwise(characters)]
+    characters = _CHARACTER.findall(run) if _MARK.search(run) else list(run)
+    pairs = list(map(add, characters, characters[1:]))
     return pairs + _MEANINGFUL_ALONE.findall(run) if pairs else characters
