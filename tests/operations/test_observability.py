@@ -121,8 +121,9 @@ async def test_a_stuck_event_loop_fails_both_probes(serving, monkeypatch):
     port = free_port()
     async with serving(monitor_port=port):
         with httpx.Client(base_url=f"http://127.0.0.1:{port}", trust_env=False, timeout=60) as http:
-            wait_until(lambda: http.get("/livez").status_code == 503, "liveness to end")  # blocks the loop
-            assert http.get("/readyz").status_code == 503
+            probes = ("/livez", "/readyz")
+            # Waiting here, without an await, is what blocks the server's loop.
+            assert wait_until(lambda: all(http.get(path).status_code == 503 for path in probes), "503s")
 
 
 def test_promtool_accepts_the_metrics_and_the_rules_use_only_those(stack):
