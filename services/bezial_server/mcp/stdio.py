@@ -34,12 +34,12 @@ def serve(open_access: Callable[[], "Access"]) -> None:
     wire = _Wire(os.fdopen(os.dup(sys.stdout.fileno()), "wb"), "utf-8", newline="\n", line_buffering=True)
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # whatever a library prints must miss the protocol
     opening = _read_line()
-    if not opening:
-        return
     if reply := early_reply(opening):
         wire.write(json.dumps(reply) + "\n")
         wire.answered_id = reply["id"]
-    asyncio.run(_run(open_access(), opening, wire))
+    access = open_access()
+    if opening:
+        asyncio.run(_run(access, opening, wire))
 
 
 def _read_line() -> str:

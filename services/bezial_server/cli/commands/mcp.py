@@ -5,7 +5,7 @@ from __future__ import annotations
 import ipaddress
 import signal
 import sys
-from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
 import click
@@ -17,7 +17,6 @@ from bezial_server.cli.output import note
 from bezial_server.runtime.settings import DEFAULT_PORTS
 
 if TYPE_CHECKING:
-    from bezial import AsyncClient
     from bezial_server.mcp.access import Access, Connect
     from bezial_server.mcp.background import BackgroundServer
 
@@ -61,41 +60,38 @@ def mcp(
     It speaks on standard input and output, as the principal `agent` by default. It starts a background
     server if none is running, and creates or joins the space. With --address or --token it only connects.
     """
-    from bezial_server.mcp.background import BackgroundServer
-
-    log_to_stderr()
-    server = BackgroundServer(local_settings().data_dir, server_port)
     if stop:
-        note("Stopped the background server." if server.stop() else "No background server is running.")
+        stopped = _background_server(server_port).stop()
+        note("Stopped the background server." if stopped else "No background server is running.")
     elif http:
-        _serve_http(space, server, listen or _DEFAULT_LISTEN, allowed_hosts)
+        _serve_http(space, _background_server(server_port), listen or _DEFAULT_LISTEN, allowed_hosts)
     elif listen or allowed_hosts:
         raise click.UsageError("--listen and --allow-host go with --http.")
     else:
-        _serve_stdio(space, server)
+        _serve_stdio(space, server_port)
 
 
-def _serve_stdio(space: str, server: BackgroundServer) -> None:
+def _serve_stdio(space: str, server_port: int) -> None:
     from bezial_server.mcp import stdio
 
-    principal = setting("as") or _DEFAULT_PRINCIPAL
-    _check_ids(space=space, principal=principal)
-    has_token = flag("token") or (setting("token") and not flag("as"))
-    token = bearer_token() if has_token or setting("address") else None
-    connect = _connector(server)
-
-    def open_access() -> Access:
-        from bezial_server.mcp.access import Access, LocalAgent
-
-        if token:
-            return Access(connect(token), space)
-        return LocalAgent(principal, space, server, local_settings(), connect)
-
+    # Checking the options loads gRPC. So a client is greeted first, but a person hears of a bad one at once.
     if sys.stdin.isatty():
+        _stdio_access(space, server_port)
         note("Waiting for an MCP client on standard input. End with Ctrl-D.")
     # The thread that reads standard input cannot be interrupted, and there is nothing to save.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    stdio.serve(open_access)
+    stdio.serve(lambda: _stdio_access(space, server_port))
+
+
+def _stdio_access(space: str, server_port: int) -> Access:
+    from bezial_server.mcp.access import Access, LocalAgent
+
+    log_to_stderr()
+    principal, server = setting("as") or _DEFAULT_PRINCIPAL, _background_server(server_port)
+    _check_ids(space=space, principal=principal)
+    if setting("address") or flag("token") or (setting("token") and not flag("as")):
+        return Access(_connector(server)(bearer_token()), space)
+    return LocalAgent(principal, space, server, local_settings(), _connector(server))
 
 
 def _serve_http(space: str, server: BackgroundServer, listen: str, allowed_hosts: tuple[str, ...]) -> None:
@@ -116,20 +112,22 @@ def _serve_http(space: str, server: BackgroundServer, listen: str, allowed_hosts
     from bezial_server.mcp import http
     from bezial_server.mcp.access import Access
 
+    log_to_stderr()
     access = Access(_connector(server)(http.caller_token), space, None if setting("address") else server)
     asyncio.run(http.serve(access, host, int(port), allowed_hosts))
 
 
+def _background_server(port: int) -> BackgroundServer:
+    from bezial_server.mcp.background import BackgroundServer
+
+    return BackgroundServer(local_settings().data_dir, port)
+
+
 def _connector(server: BackgroundServer) -> Connect:
-    """Reads the options now, and loads gRPC only when a client is made."""
-    address, timeout, tls = setting("address") or server.address, timeout_seconds(), tls_choice()
+    from bezial import AsyncClient
 
-    def connect(token: str | Callable[[], str]) -> AsyncClient:
-        from bezial import AsyncClient
-
-        return AsyncClient(address, token, timeout=timeout, tls=tls)
-
-    return connect
+    address = setting("address") or server.address
+    return partial(AsyncClient, address, timeout=timeout_seconds(), tls=tls_choice())
 
 
 def _check_ids(**ids: str) -> None:
