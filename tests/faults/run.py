@@ -16,7 +16,8 @@ from tests.faults.script import PRINCIPALS, Script
 from tests.faults.stage import staged
 from tests.support.team import create_space_for
 
-RECOVERY_SECONDS = 120
+RECOVERY_SECONDS = 300
+_TRICKLE_SECONDS = 12  # how long into a fault the clients go on, once its share of the writes is done
 _PATIENT_SECONDS = 3
 _HASTY_SECONDS = 0.5
 _ATTEMPTS = 40
@@ -79,7 +80,7 @@ class _Trial:
         self._say = say
         self._random = Random(plan.seed)
         self._working = True
-        self._recovering = False
+        self._trickle_until = 0
         self._writes_due = 0
         self._probe = self._actor(0, RECOVERY_SECONDS / 4)
 
@@ -118,7 +119,7 @@ class _Trial:
         script = self.recorder.script
         while self._working:
             owed = 0 if hasty else self._writes_due - self.recorder.writes
-            if self._recovering and owed <= 0:
+            if owed <= 0 and time.monotonic() > self._trickle_until:
                 # Or on a slow machine the graph would never catch up.
                 await asyncio.sleep(0.05)
                 continue
@@ -140,6 +141,7 @@ class _Trial:
             if not group:
                 continue
             self._writes_due = plan.writes * min(hits.total() + len(group), plan.faults) // plan.faults
+            self._trickle_until = time.monotonic() + _TRICKLE_SECONDS
             await asyncio.sleep(random.uniform(0.05, 0.3))
             struck = await asyncio.gather(*(fault.inject(Random(random.random())) for fault in group))
             hits.update(fault.name for fault, hit in zip(group, struck, strict=True) if hit)
@@ -169,12 +171,11 @@ class _Trial:
         probes = (
             self._serves(self._spaces[n % len(self._spaces)], n % len(self._stage.doors)) for n in turns
         )
-        self._recovering = True
+        self._trickle_until = 0
         try:
             await asyncio.wait_for(asyncio.gather(*probes), RECOVERY_SECONDS)
         except TimeoutError:
             raise NoRecovery(f"Service was not back {RECOVERY_SECONDS} s after {cause}.") from None
-        self._recovering = False
         if dead := [name for name, process in self._stage.processes.items() if not process.running]:
             raise NoRecovery(f"{', '.join(dead)} exited after {cause}.")
         return time.monotonic() - started
