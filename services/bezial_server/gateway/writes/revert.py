@@ -65,6 +65,7 @@ class _RevertDocument(Mutation):
         self.report = memory_pb2.RevertedDocument(path=self.path)
         self._request = request
         self._first = first
+        self._start = 0  # the sequence of the first of them that the actor may read
         self._read: set[int] = set()  # the versions that the actor may read
 
     async def plan(self, actor: str, draft: Draft) -> Effect:
@@ -90,7 +91,7 @@ class _RevertDocument(Mutation):
         else:
             effect = new_content(actor, self.path, head, audience, result.decode(), draft)
         effect.details.reverted_principal = self._request.principal
-        effect.details.reverted_from_sequence = self._first.sequence
+        effect.details.reverted_from_sequence = self._start
         if self._request.dry_run:
             raise NothingToDo
         return effect
@@ -98,11 +99,17 @@ class _RevertDocument(Mutation):
     async def _follow(self, draft: Draft, head: Version, readable: Callable[[Version], bool]) -> Undo:
         undo = Undo()
         run: tuple[Entry, Body] | None = None  # the newest of some adjacent versions that count alike
-        self._read.clear()
+        self._start, self._read = 0, set()
         async for entry, body in draft.documents.walk(draft.space, head):
             if not readable(Version.of(entry)):
                 continue
             self._read.add(entry.details.version)
+            if (
+                not self._start
+                and entry.sequence >= self._first.sequence
+                and _is_undone(entry, self._request)
+            ):
+                self._start = entry.sequence
             if run and (self._part(entry) != self._part(run[0]) or run[0].details.deleted):
                 await asyncio.to_thread(self._step, undo, *run)
             if entry.details.request_id == self.request_id and run:
@@ -116,8 +123,12 @@ class _RevertDocument(Mutation):
 
     def _part(self, entry: Entry) -> str:
         reverts_same = entry.details.reverted_principal == self._request.principal
-        start = self._first.sequence
-        if entry.sequence < start or (reverts_same and entry.details.reverted_from_sequence <= start):
+        start = self._start
+        if (
+            not start
+            or entry.sequence < start
+            or (reverts_same and entry.details.reverted_from_sequence <= start)
+        ):
             return "clean"
         if entry.actor == self._request.principal:
             return "unwanted"
@@ -132,6 +143,11 @@ class _RevertDocument(Mutation):
                 undo.by_principal(data, access)
             case part:
                 undo.by_other(data, access, restore=part == "restored")
+
+
+def _is_undone(entry: Entry, request: memory_pb2.RevertRequest) -> bool:
+    """Whether the principal wrote it, other than by reverting itself."""
+    return entry.actor == request.principal != entry.details.reverted_principal
 
 
 class Reverter:
@@ -173,7 +189,7 @@ class Reverter:
         )
         firsts: dict[str, Entry] = {}
         async for entry in self._log.entries(listing):
-            if entry.details.reverted_principal != request.principal:
+            if _is_undone(entry, request):
                 firsts.setdefault(entry.details.path, entry)
         return firsts
 
