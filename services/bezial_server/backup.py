@@ -12,7 +12,7 @@ import sqlite3
 import tarfile
 import tempfile
 import zlib
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from bezial_server.core.errors import StartupError
@@ -39,17 +39,25 @@ def back_up(data_dir: Path, archive: Path) -> None:
 
 
 def restore(archive: Path, data_dir: Path) -> None:
-    if data_dir.exists() and (not data_dir.is_dir() or any(data_dir.iterdir())):
+    existed = data_dir.exists()
+    if existed and (not data_dir.is_dir() or {each.name for each in data_dir.iterdir()} - {"lost+found"}):
         raise StartupError(f"{data_dir} is not empty. Move it aside, or choose another --data-dir.")
     try:
-        data_dir.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=data_dir.parent, prefix=".bezial-restore-") as scratch:
-            _unpack(archive, Path(scratch) / "data").rename(data_dir)
+        data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        # The folder may be a mounted volume, which cannot be replaced, so its contents move in one by one.
+        with tempfile.TemporaryDirectory(dir=data_dir, prefix=".bezial-restore-") as scratch:
+            for part in sorted(_unpack(archive, Path(scratch) / "data").iterdir()):
+                part.rename(data_dir / part.name)
+        _sync(data_dir)
         _sync(data_dir.parent)
     except (tarfile.TarError, gzip.BadGzipFile, zlib.error, EOFError, ValueError) as error:
         raise StartupError(f"{archive} is not a whole Bezial backup: {error}") from error
     except OSError as error:
         raise StartupError(f"Cannot restore {archive}: {error}") from error
+    finally:
+        if not existed:
+            with suppress(OSError):
+                data_dir.rmdir()  # only if nothing was restored
 
 
 def _write_archive(data_dir: Path, scratch: Path) -> Path:
@@ -81,7 +89,7 @@ def _unpack(archive: Path, folder: Path) -> Path:
             # Only known names are written, so nothing can land outside the folder.
             if member.isfile() and member.name in (_FORMAT_FILE, *_KEYS, *_DATABASES):
                 file = found[member.name] = folder / member.name
-                file.parent.mkdir(exist_ok=True)
+                file.parent.mkdir(mode=0o700, exist_ok=True)
                 file.touch(mode=0o600)
                 with file.open("wb") as target:
                     shutil.copyfileobj(tar.extractfile(member) or io.BytesIO(), target)

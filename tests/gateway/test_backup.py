@@ -85,6 +85,14 @@ def test_only_its_owner_may_read_a_backup(saved):
     assert stat.S_IMODE(saved[0].stat().st_mode) == 0o600
 
 
+def test_an_empty_volume_is_filled_and_not_replaced(saved, tmp_path):
+    (tmp_path / "lost+found").mkdir()
+    inode = tmp_path.stat().st_ino
+    backup.restore(saved[0], tmp_path)
+    assert tmp_path.stat().st_ino == inode
+    assert (tmp_path / "audit/audit.db").exists()
+
+
 def test_nothing_is_overwritten(saved, tmp_path):
     backup.restore(saved[0], tmp_path / "data")
     with pytest.raises(StartupError, match="not empty"):
