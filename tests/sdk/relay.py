@@ -35,7 +35,11 @@ class Relay(grpc.GenericRpcHandler):
 
         def handle(request, context):
             def forward(request):
-                reply = send(request, metadata=metadata)
+                try:
+                    reply = send(request, metadata=metadata)
+                except grpc.RpcError as error:
+                    context.set_trailing_metadata(error.trailing_metadata())
+                    context.abort(error.code(), error.details())
                 if streams:
                     context.add_callback(reply.cancel)
                 return reply

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from bezial import BezialError, Client
 from bezial.integrations._memory_files import MemoryFiles
@@ -23,6 +24,13 @@ def _told_to_the_model() -> Iterator[None]:
         yield
     except BezialError as error:
         raise ToolError(str(error)) from error
+
+
+def _required(command: object, *names: str) -> list[Any]:
+    """The SDK passes on what the model sent, unchecked."""
+    if missing := [name for name in names if getattr(command, name, None) is None]:
+        raise ToolError(f"This command also needs {' and '.join(missing)}.")
+    return [getattr(command, name) for name in names]
 
 
 class BezialMemoryTool(BetaAbstractMemoryTool):
@@ -49,15 +57,15 @@ class BezialMemoryTool(BetaAbstractMemoryTool):
 
     @_told_to_the_model()
     def create(self, command: beta.BetaMemoryTool20250818CreateCommand) -> str:
-        return self._files.create(command.path, command.file_text)
+        return self._files.create(*_required(command, "path", "file_text"))
 
     @_told_to_the_model()
     def str_replace(self, command: beta.BetaMemoryTool20250818StrReplaceCommand) -> str:
-        return self._files.replace(command.path, command.old_str, command.new_str)
+        return self._files.replace(*_required(command, "path", "old_str", "new_str"))
 
     @_told_to_the_model()
     def insert(self, command: beta.BetaMemoryTool20250818InsertCommand) -> str:
-        return self._files.insert(command.path, command.insert_line, command.insert_text)
+        return self._files.insert(*_required(command, "path", "insert_line", "insert_text"))
 
     @_told_to_the_model()
     def delete(self, command: beta.BetaMemoryTool20250818DeleteCommand) -> str:
