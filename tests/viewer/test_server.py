@@ -1,0 +1,92 @@
+"""The viewer's server: who may call it, and what it lets out."""
+
+import json
+
+import httpx
+import pytest
+
+from bezial_server.viewer.sessions import CODE_SECONDS, Sessions
+from tests.support.team import Team
+
+
+@pytest.fixture(scope="module")
+def team(server):
+    return Team.create(server)
+
+
+@pytest.fixture(scope="module")
+def viewer(viewer_for, team):
+    with viewer_for("ben", team.space) as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def page(viewer):
+    """Calls as a signed-in page does."""
+    origin = viewer.link.partition("/spaces")[0]
+    with httpx.Client(base_url=origin, headers={"origin": origin}, trust_env=False, timeout=120) as client:
+        key = client.post("/session", headers=code_of(viewer)).json()["key"]
+        client.headers["authorization"] = f"Bearer {key}"
+        yield client
+
+
+def code_of(viewer):
+    return {"authorization": f"Bearer {viewer.link.partition('#code=')[2]}"}
+
+
+def test_a_link_works_once_and_another_can_be_printed(page, viewer):
+    assert page.post("/session", headers=code_of(viewer)).status_code == 401
+    assert page.post("/session/link").json() == {}
+    assert page.post("/session", headers=code_of(viewer)).status_code == 200
+
+
+def test_a_link_expires():
+    now = [0]
+    sessions = Sessions(lambda: now[0])
+    code = sessions.new_code()
+    now[0] = CODE_SECONDS
+    assert sessions.exchange(code) is None
+
+
+def test_calls_have_the_users_rights_and_no_more(page, team):
+    assert page.post("/api/WhoAmI", json={}).json() == {"principal": "ben"}
+    reply = page.post("/api/RemoveMember", json={"space": team.space, "principal": "cy"})
+    assert (reply.status_code, reply.json()["error"]["reason"]) == (403, "PERMISSION_DENIED")
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({"origin": "http://localhost:1"}, 403),
+        ({"origin": "null"}, 403),
+        ({"host": "site.example", "origin": "http://site.example"}, 403),
+        ({"authorization": "Bearer wrong"}, 401),
+    ],
+)
+def test_only_its_own_signed_in_pages_may_call(page, headers, status):
+    reply = page.post("/api/WhoAmI", json={}, headers=headers)
+    assert reply.status_code == status
+    assert "access-control-allow-origin" not in reply.headers
+
+
+@pytest.mark.parametrize("body", [b"", b"{", b'{"unknown": 1}', b'{"space": 1}', b"\xff"])
+def test_a_malformed_request_gets_a_clear_error(page, body):
+    assert page.post("/api/Read", content=body).json()["error"]["reason"] == "INVALID_ARGUMENT"
+
+
+def test_no_token_is_let_out(page, viewer):
+    assert page.post("/api/MintToken", json={"principal": "ana"}).status_code == 404
+    assert viewer.token not in viewer.output() + page.headers["authorization"]
+
+
+def test_pages_have_a_strict_policy(page, team):
+    reply = page.get(f"/spaces/{team.space}/audit")
+    policy = reply.headers["content-security-policy"]
+    assert "/static/viewer.js" in reply.text
+    assert policy.startswith("default-src 'none'")
+    assert "unsafe" not in policy
+
+
+def test_a_stream_ends_with_its_error(page):
+    reply = page.post("/api/Watch", json={"space": "absent"})
+    assert json.loads(reply.text)["error"]["reason"] == "SPACE_NOT_FOUND"
