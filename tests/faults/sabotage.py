@@ -58,7 +58,7 @@ SABOTAGES = {
         ],
     ),
     "replay": Sabotage(
-        [("gateway/documents.py", "await self._replay(space, head, stored.latest_version + 1)", "pass")],
+        [("gateway/documents.py", "range(0, len(behind), _REPLAYS_AT_ONCE)", "()")],
         ["e2e/test_restarts.py::test_the_graph_and_storage_are_made_again_from_the_log_alone"],
     ),
 }
