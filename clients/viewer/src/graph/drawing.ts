@@ -1,9 +1,11 @@
 // The canvas. It is a chunk of its own, so that only the two graph views load its libraries.
 import cytoscape, { type Core, type NodeSingular, type StylesheetJson } from "cytoscape";
+import { FONT, labelsThatFit } from "./labels";
 import { layOut } from "./layout";
 import type { Graph } from "./model";
 
-const [FONT, LINE, LETTER, MARGIN, CLOSEST_FIT] = [13, 18, 7, 70, 1.5];
+const MARGIN = 70;
+const CLOSEST_FIT = 1.5;
 
 export class Drawing {
   private readonly cy: Core;
@@ -81,24 +83,21 @@ export class Drawing {
     this.labelling = window.setTimeout(() => this.relabel(), 60);
   }
 
-  /** Labels keep their size on the screen. Where two would overlap, the lesser waits for a closer zoom. */
   private relabel(): void {
     const zoom = this.cy.zoom();
-    const taken: { x: number; y: number; reach: number }[] = [];
-    const nodes = this.cy.nodes().toArray();
+    const nodes = this.cy
+      .nodes()
+      .toArray()
+      .sort((a, b) => importance(b) - importance(a));
+    const labels = labelsThatFit(
+      nodes.map((node) => ({
+        ...node.renderedPosition(),
+        radius: (node.data("size") * zoom) / 2,
+        label: node.data("label"),
+      })),
+    );
     this.cy.batch(() => {
-      for (const node of nodes.sort((a, b) => importance(b) - importance(a))) {
-        const { x, y: centre } = node.renderedPosition();
-        const [y, reach] = [
-          centre + (node.data("size") * zoom) / 2,
-          (node.data("label").length * LETTER) / 2 + 4,
-        ];
-        const free = taken.every(
-          (box) => Math.abs(box.y - y) > LINE || Math.abs(box.x - x) > box.reach + reach,
-        );
-        if (free) taken.push({ x, y, reach });
-        node.data({ shown: free ? node.data("label") : "", font: FONT / zoom });
-      }
+      for (const [index, node] of nodes.entries()) node.data({ shown: labels[index], font: FONT / zoom });
     });
   }
 }

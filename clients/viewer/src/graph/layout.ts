@@ -3,7 +3,7 @@ import type { Graph } from "./model";
 
 export type Positions = Map<string, { x: number; y: number }>;
 
-const [TICKS, TICKS_AT_ONCE] = [200, 20];
+const [TICKS, TICKS_AT_ONCE] = [200, 10];
 
 /** Nodes that have a position keep it, so that a change does not shuffle the picture. */
 export async function layOut({ nodes, edges }: Graph, placed: Positions): Promise<Positions> {
@@ -20,14 +20,14 @@ export async function layOut({ nodes, edges }: Graph, placed: Positions): Promis
         .id((body) => body.id)
         .distance(110),
     )
-    .force("charge", forceManyBody().strength(-420))
+    .force("charge", forceManyBody().strength(-420).distanceMax(600))
     .force(
       "collide",
-      forceCollide<Body>((body) => body.size / 2 + 16),
+      forceCollide<Body>((body) => body.size / 2 + 28),
     )
     // A screen is wider than it is tall, and so are labels.
-    .force("x", forceX().strength(0.05))
-    .force("y", forceY().strength(0.12))
+    .force("x", forceX().strength(0.06))
+    .force("y", forceY().strength(0.11))
     .stop();
   for (let ticks = 0; ticks < TICKS; ticks += TICKS_AT_ONCE) {
     simulation.tick(TICKS_AT_ONCE);

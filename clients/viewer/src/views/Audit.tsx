@@ -1,11 +1,11 @@
 import { useState } from "preact/hooks";
-import type { AuditEntry, Request } from "../api";
+import { type AuditEntry, call, type Request } from "../api";
 import { Diff } from "../components/Diff";
 import { Choice, Filters, Moment, TextField } from "../components/Filters";
 import { Author, DocumentLink, PrivateMark, Time } from "../components/Labels";
 import { Empty, Loaded, Pager } from "../components/States";
 import { usePlace } from "../place";
-import { useCall } from "../query";
+import { useCall, useQuery } from "../query";
 import { counted, spoken } from "../words";
 
 const OUTCOMES: [string, string][] = [
@@ -69,8 +69,9 @@ export function Audit() {
 
 function Verified() {
   const { space } = usePlace();
+  const [round, setRound] = useState(0);
   // It reads the whole log, so it does not run again at each write.
-  const query = useCall("Verify", { space }, false);
+  const query = useQuery([space, round], (signal) => call("Verify", { space }, signal), false);
   return (
     <Loaded query={query}>
       {({ problem, entries, versions }) => (
@@ -78,7 +79,7 @@ function Verified() {
           {problem
             ? `The log does not verify: ${problem.message}`
             : `Verified: ${counted(entries, "entry", "entries")} and ${counted(versions, "version")} that you may see.`}
-          <button type="button" class="push" onClick={query.reload}>
+          <button type="button" class="push" onClick={() => setRound(round + 1)}>
             Verify again
           </button>
         </p>

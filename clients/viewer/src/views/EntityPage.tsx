@@ -15,7 +15,6 @@ export function EntityPage() {
         <a class="push" href={place.to("graph", { entity: name })}>
           Show in the fact graph
         </a>
-        {!member && <a href={place.to("recall", { by: name })}>Facts by a former member of this name</a>}
       </div>
       <Filters>
         <Times />

@@ -92,19 +92,19 @@ function Facts({ parts }: { parts: Reply<"GetFactGraph">[] }) {
       </div>
     );
   }
-  const entityAt = (id?: string) => entities.find(({ name }) => nodeOf(name) === id);
   const expand = (id: string) => {
-    const entity = entityAt(id);
+    const entity = entities.find(({ name }) => nodeOf(name) === id);
     navigate(entity ? expanding(place, entity.name) : place.to("fact", { id }));
   };
   return (
     <Canvas graph={draw(place, entities, facts)} authors={facts.map((fact) => fact.author)} expand={expand}>
-      {(selected) => <Panel entity={entityAt(selected)} selected={selected} facts={facts} />}
+      {(selected) => <Panel entities={entities} selected={selected} facts={facts} />}
     </Canvas>
   );
 }
 
-function Panel({ entity, selected, facts }: { entity?: Entity; selected?: string; facts: Fact[] }) {
+function Panel({ entities, selected, facts }: { entities: Entity[]; selected?: string; facts: Fact[] }) {
+  const entity = entities.find(({ name }) => nodeOf(name) === selected);
   const chosen = facts.filter((fact) =>
     entity ? fact.entities.includes(entity.name) : [fact.id, ...fact.conflictsWith].includes(selected ?? ""),
   );
@@ -114,11 +114,21 @@ function Panel({ entity, selected, facts }: { entity?: Entity; selected?: string
       {chosen.length > 0 && <h2>Selected</h2>}
       {entity && <EntityLinks entity={entity} />}
       <FactList facts={(chosen.length ? chosen : disputed).slice(0, IN_PANEL)} />
+      {chosen.length > IN_PANEL && <p class="meta">{counted(chosen.length - IN_PANEL, "fact")} left out.</p>}
       {!chosen.length && (
-        <p class="meta">
-          Squares are entities, and dots are facts in their author's colour. Click a node to read it;
-          double-click to expand it.
-        </p>
+        <>
+          <h2>Most mentioned</h2>
+          {entities
+            .toSorted((a, b) => b.factCount - a.factCount)
+            .slice(0, 5)
+            .map((each) => (
+              <EntityLinks key={each.name} entity={each} />
+            ))}
+          <p class="meta">
+            Squares are entities, and dots are facts in their author's colour. Click a node to read it;
+            double-click to expand it.
+          </p>
+        </>
       )}
     </>
   );
