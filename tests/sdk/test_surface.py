@@ -51,7 +51,8 @@ RESULTS = {name: name for name in SAME_NAME.split()} | {
 
 def test_exports():
     assert set(bezial.__all__) == {*CLIENTS.split(), *ERRORS.split(), *ENUMS, *RESULTS, "Document"}
-    assert {name for name in vars(bezial) if not name.startswith("_")} == {*bezial.__all__, "v1"}
+    public = {name for name in vars(bezial) if not name.startswith("_")}
+    assert public - {"v1", "integrations"} == set(bezial.__all__)
 
 
 def test_both_clients_have_the_same_documented_methods():
