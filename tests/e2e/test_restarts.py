@@ -14,9 +14,10 @@ from tests.support.team import Team
 def deployment(request):
     """One that these tests may kill without disturbing the others."""
     if request.param == "embedded":
-        own = Embedded()
+        own = Embedded(models=False)
     else:
-        own = Production(*map(request.getfixturevalue, ("postgres_server", "s3_server", "neo4j_server")))
+        servers = map(request.getfixturevalue, ("postgres_server", "s3_server", "neo4j_server"))
+        own = Production(*servers, models=False)
     with own:
         yield own
 

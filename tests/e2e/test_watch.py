@@ -8,6 +8,7 @@ import pytest
 from bezial import Write
 from bezial.v1 import memory_pb2, memory_pb2_grpc
 from tests.support.checks import refused
+from tests.support.team import Team
 
 
 def take(changes, count):
@@ -72,8 +73,9 @@ def test_a_start_beyond_the_log_is_refused(team):
         next(changes)
 
 
-def test_a_stalled_reader_holds_up_nobody_and_has_nothing_queued_for_it(team):
+def test_a_stalled_reader_holds_up_nobody_and_has_nothing_queued_for_it(embedded):
     """Were changes queued as they came, it would get them all before it learnt of its removal."""
+    team = Team.create(embedded)
     small_window = [("grpc.http2.bdp_probe", 0), ("grpc.http2.lookahead_bytes", 1024)]
     with grpc.insecure_channel(
         team.deployment.address, [("grpc.enable_http_proxy", 0), *small_window]

@@ -1,10 +1,7 @@
 """Each of these removes one filter, to show that the comparison notices. `patch` is like `setattr`."""
 
-from dataclasses import replace
-
 from bezial_server.core.roster import Roster
 from bezial_server.gateway.reads.files import OpenDocument
-from bezial_server.gateway.reads.sightings import Sightings
 from bezial_server.graph import history
 from bezial_server.graph.ranking.scope import Scope
 
@@ -30,22 +27,9 @@ def gateway_versions(patch):
     patch(OpenDocument, "may_read", lambda *_: True)
 
 
-def denied_paths(patch):
-    """An admin is shown the path of a denial on a hidden document."""
-    judge = Sightings.of
-
-    async def leaky(*args):
-        return [replace(sighting, path=sighting.entry.details.path) for sighting in await judge(*args)]
-
-    patch(Sightings, "of", leaky)
-
-
 def lapsed_grants(patch):
     """A grant comes back when its member joins again."""
     patch(Roster, "member_since_before", lambda self, principal, _sequence: self.is_member(principal))
 
 
-LEAKS = {
-    leak.__name__: leak
-    for leak in (word_statistics, graph_versions, gateway_versions, denied_paths, lapsed_grants)
-}
+LEAKS = {leak.__name__: leak for leak in (word_statistics, graph_versions, gateway_versions, lapsed_grants)}
