@@ -16,7 +16,7 @@ from tests.faults.script import PRINCIPALS, Script
 from tests.faults.stage import staged
 from tests.support.team import create_space_for
 
-RECOVERY_SECONDS = 300
+RECOVERY_SECONDS = 120
 _TRICKLE_SECONDS = 12  # how long into a fault the clients go on, once its share of the writes is done
 _PATIENT_SECONDS = 3
 _HASTY_SECONDS = 0.5
