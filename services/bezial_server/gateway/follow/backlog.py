@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -23,6 +24,7 @@ _WAIT_FOR_ROOM_SECONDS = 10
 _DRAIN_SECONDS = 20
 _RETRY_SECONDS = (0.05, 0.1, 0.25, 0.5, 1.0)
 _REMEMBERED_DOCUMENTS = 50_000
+_FEW_VERSIONS = 32
 
 
 class Backlog:
@@ -33,6 +35,7 @@ class Backlog:
         self._documents = documents
         self._batcher = Batcher("store versions", self._store)
         self._bytes = 0
+        self._versions_of: Counter[str] = Counter()
         self._has_room = asyncio.Event()
         self._has_room.set()
         self._newest: asyncio.Future[Sequence[None]] | None = None
@@ -53,7 +56,9 @@ class Backlog:
 
     async def ensure_stored(self, space: str, versions: dict[str, int]) -> None:
         """Returns once storage holds these paths at these versions or later ones."""
-        if self._unknown(space, versions):
+        # A few versions are replayed rather than left to queue behind another space's bulk load.
+        crowded_out = self._versions_of[space] <= _FEW_VERSIONS < self.versions - self._versions_of[space]
+        if not crowded_out and self._unknown(space, versions):
             await self._flushed()
         if paths := self._unknown(space, versions):
             await self._documents.catch_up(space, paths)
@@ -74,7 +79,11 @@ class Backlog:
 
     def _count(self, items: Sequence[storage_pb2.PutItem], sign: int) -> None:
         self.versions += sign * len(items)
-        self._bytes += sign * sum(max(len(item.data), _LEAST_BYTES_PER_ITEM) for item in items)
+        for item in items:
+            self._bytes += sign * max(len(item.data), _LEAST_BYTES_PER_ITEM)
+            self._versions_of[item.space] += sign
+            if not self._versions_of[item.space]:
+                del self._versions_of[item.space]
         if self._bytes < _MOST_BYTES:
             self._has_room.set()
         else:

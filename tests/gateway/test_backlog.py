@@ -1,0 +1,28 @@
+import asyncio
+
+from bezial.v1 import memory_pb2 as pb
+from tests.gateway.in_process import ANA, Wrapper, gateway_over
+
+
+class SlowForBulk(Wrapper):
+    """Storage that takes nothing of the space "bulk" until it is released."""
+
+    def __init__(self):
+        self.released = asyncio.Event()
+
+    async def put(self, request):
+        if any(item.space == "bulk" for item in request.items):
+            await self.released.wait()
+        return await self.real.put(request)
+
+
+async def test_a_recall_does_not_wait_for_another_spaces_versions_to_be_stored(tmp_path):
+    async with gateway_over(tmp_path, storage_wrapper=(slow := SlowForBulk())) as memory:
+        for space in ("bulk", "quiet"):
+            await memory.create_space(ANA, pb.CreateSpaceRequest(space=space))
+        items = [pb.BatchItem(add=pb.AddRequest(text=f"Note {number}.")) for number in range(100)]
+        await memory.batch_write(ANA, pb.BatchWriteRequest(space="bulk", items=items))
+        await memory.add(ANA, pb.AddRequest(space="quiet", text="The kettle is new."))
+        answer = await memory.recall(ANA, pb.RecallRequest(space="quiet", query="kettle"))
+        slow.released.set()
+    assert [fact.text for fact in answer.facts] == ["The kettle is new."]
