@@ -71,6 +71,37 @@ def test_a_dry_run_shows_the_diffs_that_the_revert_then_makes(team):
     assert contents(team.cy, team.space) == {"plan.md": "Order rope.\n"}
 
 
+def test_a_dry_run_reports_every_outcome_and_logs_none(team):
+    team.ben.write(team.space, "empty.md", "")
+    team.ben.write(team.space, "granted.md", "The safe is open.\n", grants=["ana"])
+    before = team.ana.checkpoint(team.space)
+
+    planned = team.ana.revert(team.space, "ben", dry_run=True, request_id="undo").documents
+
+    assert team.ana.checkpoint(team.space) == before
+    assert [(each.path, bool(each.skipped)) for each in planned] == [
+        ("empty.md", False),
+        ("granted.md", True),
+    ]
+    done = team.ana.revert(team.space, "ben", request_id="undo").documents
+    assert [(each.version, each.skipped) for each in done] == [(2, ""), (0, planned[1].skipped)]
+    assert [entry.path for entry in team.ana.audit(team.space, outcome="denied")] == ["granted.md"]
+
+
+def test_only_the_same_request_of_the_same_principal_is_a_retry(team):
+    team.ana.write(team.space, "plan.md", "Order rope.\n")
+    team.ben.edit(team.space, "plan.md", after_line=1, new_text="Sell the boat.")
+    team.cy.edit(team.space, "plan.md", after_line=0, new_text="Paint the gate.")
+    team.ana.revert(team.space, "ben", request_id="undo")
+
+    with refused("REQUEST_ID_REUSED"):
+        team.ana.revert(team.space, "cy", request_id="undo")
+    [own] = team.cy.revert(team.space, "cy", request_id="undo").documents
+
+    assert own.version == 5
+    assert contents(team.ben, team.space) == {"plan.md": "Order rope.\n"}
+
+
 def test_running_it_again_changes_nothing_until_the_principal_writes_again(team):
     team.ana.write(team.space, "plan.md", "Order rope.\n")
     team.ben.write(team.space, "plan.md", "Sell the boat.\n")

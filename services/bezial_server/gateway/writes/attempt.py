@@ -54,7 +54,7 @@ class Attempt:
             self.succeed(Committed(sequence, details))
 
     def end_as_retry_of(self, first: Entry) -> None:
-        if first.details.request_digest == _salted(first.details.salt, self.fingerprint):
+        if records_request(first, self.fingerprint):
             self.end_as(first.sequence, first.details)
         else:
             self.fail(Failure(errors.REQUEST_ID_REUSED, "That request id was used for another request."))
@@ -121,6 +121,10 @@ def propose(attempt: Attempt, planned: Effect | Failure, draft: Draft) -> Propos
         )
         draft.advance(Version.from_parts(expected, details, proposal.content), effect.body)
     return proposal
+
+
+def records_request(entry: Entry, request_fingerprint: bytes) -> bool:
+    return entry.details.request_digest == _salted(entry.details.salt, request_fingerprint)
 
 
 def scoped_request_id(request_id: str, scope: str) -> str:

@@ -1,7 +1,6 @@
 """Undoing one principal's writes, document by document."""
 
 import asyncio
-from collections.abc import Callable
 from contextlib import suppress
 
 from bezial.v1 import audit_pb2, common_pb2, log_pb2, memory_pb2
@@ -17,12 +16,14 @@ from bezial_server.gateway.rules.body import Body
 from bezial_server.gateway.rules.diffs import unified_diff
 from bezial_server.gateway.rules.undo import Undo
 from bezial_server.gateway.rules.version import Version
-from bezial_server.gateway.writes.attempt import scoped_request_id
+from bezial_server.gateway.writes.attempt import fingerprint, records_request, scoped_request_id
 from bezial_server.gateway.writes.draft import Draft, Effect, Mutation, NothingToDo
 from bezial_server.gateway.writes.versions import new_content, tombstone
 from bezial_server.gateway.writes.writer import Writer, new_request_id
 
 _DOCUMENTS_AT_ONCE = 16
+# These leave one document alone, and let the revert go on.
+_SKIPS = frozenset({errors.PERMISSION_DENIED, errors.INVALID_ARGUMENT, errors.TOO_LARGE})
 _TANGLED = "Someone else has edited lines that this principal wrote. Edit it, or restore a version."
 _NARROWER = "This would bring back text that fewer people could read. Restore a version instead."
 
@@ -63,19 +64,36 @@ class _RevertDocument(Mutation):
         self.path = first.details.path
         self.request_id = scoped_request_id(request.request_id, self.path)
         self.report = memory_pb2.RevertedDocument(path=self.path)
+        self.would_change = False  # in a dry run; deleting an empty document has no diff to tell by
         self._request = request
         self._first = first
         self._start = 0  # the sequence of the first of them that the actor may read
         self._read: set[int] = set()  # the versions that the actor may read
 
     async def plan(self, actor: str, draft: Draft) -> Effect:
+        if not self._request.dry_run:
+            return await self._effect(actor, draft)
+        # A dry run attempts no change, so what would be refused is reported and not logged.
+        try:
+            await self._effect(actor, draft)
+            self.would_change = True
+        except Failure as failure:
+            self.skip_or_raise(failure)
+        raise NothingToDo
+
+    def skip_or_raise(self, failure: Failure) -> None:
+        if failure.reason not in _SKIPS:
+            raise failure
+        self.report.skipped, self.report.diff = failure.message, ""
+
+    async def _effect(self, actor: str, draft: Draft) -> Effect:
         self.report = memory_pb2.RevertedDocument(path=self.path)
         permissions.check_writer(actor, draft.space, draft.roster)
         permissions.check_self_or_admin(actor, self._request.principal, draft.roster, "revert these writes")
         head = draft.head(self.path)
         if head is None or not head.access.includes(actor, draft.roster):
             raise NothingToDo
-        undo = await self._follow(draft, head, lambda version: version.readable(actor, head, draft.roster))
+        undo = await self._follow(actor, draft, head)
         audience = head.access.live_audience(draft.roster)
         current, result = (await draft.body(head)).data, undo.result()
         if undo.tangled:
@@ -92,16 +110,14 @@ class _RevertDocument(Mutation):
             effect = new_content(actor, self.path, head, audience, result.decode(), draft)
         effect.details.reverted_principal = self._request.principal
         effect.details.reverted_from_sequence = self._start
-        if self._request.dry_run:
-            raise NothingToDo
         return effect
 
-    async def _follow(self, draft: Draft, head: Version, readable: Callable[[Version], bool]) -> Undo:
+    async def _follow(self, actor: str, draft: Draft, head: Version) -> Undo:
         undo = Undo()
         run: tuple[Entry, Body] | None = None  # the newest of some adjacent versions that count alike
         self._start, self._read = 0, set()
         async for entry, body in draft.documents.walk(draft.space, head):
-            if not readable(Version.of(entry)):
+            if not Version.of(entry).readable(actor, head, draft.roster):
                 continue
             self._read.add(entry.details.version)
             if (
@@ -112,7 +128,7 @@ class _RevertDocument(Mutation):
                 self._start = entry.sequence
             if run and (self._part(entry) != self._part(run[0]) or run[0].details.deleted):
                 await asyncio.to_thread(self._step, undo, *run)
-            if entry.details.request_id == self.request_id and run:
+            if run and self._made(entry, actor):
                 # This request has been here before, and its reply was lost.
                 self.report.version = entry.details.version
                 self.report.diff = await asyncio.to_thread(unified_diff, self.path, run[1].data, body.data)
@@ -120,6 +136,11 @@ class _RevertDocument(Mutation):
         if run:
             await asyncio.to_thread(self._step, undo, *run)
         return undo
+
+    def _made(self, entry: Entry, actor: str) -> bool:
+        """The id alone does not tell: another principal, or another request, may have used it."""
+        same_id = (entry.actor, entry.details.request_id) == (actor, self.request_id)
+        return same_id and records_request(entry, fingerprint(self._request))
 
     def _part(self, entry: Entry) -> str:
         reverts_same = entry.details.reverted_principal == self._request.principal
@@ -205,8 +226,6 @@ class Reverter:
         except NothingToDo:
             pass
         except Failure as failure:
-            if failure.reason not in (errors.PERMISSION_DENIED, errors.INVALID_ARGUMENT, errors.TOO_LARGE):
-                raise
-            mutation.report.skipped, mutation.report.diff = failure.message, ""
+            mutation.skip_or_raise(failure)
         report = mutation.report
-        return report if report.diff or report.skipped or report.version else None
+        return report if mutation.would_change or report.skipped or report.version else None
