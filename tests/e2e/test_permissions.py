@@ -214,6 +214,8 @@ def test_restore_needs_the_source_and_never_widens_it_by_accident(team):
             other.restore(space, "a.md", 1)
     with refused("INVALID_ARGUMENT", "PERMISSION_DENIED"):
         ben.restore(space, "a.md", 1)
+    with refused("INVALID_ARGUMENT"):
+        ben.restore(space, "a.md", 1, grants=[])
     assert team.cy.read(space, "a.md").content == "Published."
 
     ben.restore(space, "a.md", 1, visibility="space")

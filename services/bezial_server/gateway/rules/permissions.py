@@ -48,7 +48,7 @@ def check_change(actor: str, path: str, head: Version | None, roster: Roster, *,
 
 
 def check_restored_audience(
-    actor: str, source: Version, head: Version, roster: Roster, *, named: bool
+    actor: str, source: Version, head: Version, roster: Roster, named: common_pb2.Audience | None
 ) -> None:
     """A restore must not publish by accident what fewer people could read."""
     if not head.access.live_audience(roster).wider_than(source.access.live_audience(roster)):
@@ -56,7 +56,8 @@ def check_restored_audience(
     wider = f"The document has more readers now than version {source.number} had"
     if actor != head.access.owner:
         raise denied(f"{wider}, so only its owner may restore it.")
-    if not named:
+    # An empty list of grants narrows a private document, but names nothing for a shared one.
+    if named is None or not (named.visibility or named.grants or head.access.audience.private):
         raise Failure(errors.INVALID_ARGUMENT, f"{wider}. Name the visibility to restore it with.")
 
 

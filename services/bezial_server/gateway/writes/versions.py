@@ -114,7 +114,7 @@ class Restore(_OnPath):
             raise errors.document_not_found(self.path, request.version)
         if source.deleted:
             raise Failure(errors.INVALID_ARGUMENT, f"Version {source.number} is a deletion. Choose another.")
-        permissions.check_restored_audience(actor, source, head, draft.roster, named=named is not None)
+        permissions.check_restored_audience(actor, source, head, draft.roster, named)
         audience = permissions.next_audience(actor, named, head, draft.roster)
         _check_expected_version(request, head)
         effect = new_content(
