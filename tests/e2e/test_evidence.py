@@ -155,6 +155,8 @@ def test_a_log_restored_to_an_earlier_entry_is_data_loss_for_that_space_alone(te
             client.recall(team.space, "draft")
         with refused("DATA_LOSS"):
             client.write(team.space, "a.md", "This would bury the evidence.\n")
+    with refused("SPACE_NOT_FOUND"):
+        team.deployment.client("outsider").write(team.space, "a.md", "Is anyone there?\n")
     other = Team.create(team.deployment)
     other.ana.add(other.space, "Other spaces carry on.")
     assert recalled(other.ben, other.space, "spaces") == ["Other spaces carry on."]

@@ -1,6 +1,6 @@
 """Fuzzes sections, statements, extraction and front matter, guided by coverage.
 
-uv run --with atheris python -m tests.fuzz.markdown --seconds 600
+make fuzz ARGS="--seconds 600"
 """
 
 import argparse

@@ -111,7 +111,7 @@ class Writer:
         self, space: str, attempts: list[Attempt], stale_paths: set[str] | None
     ) -> tuple[list[Attempt], set[str] | None]:
         """Returns the attempts to plan again and, if one was stale, the paths to read afresh first."""
-        await self._damage.check(space)
+        await self._refuse_if_damaged(space, attempts)
         await self._backlog.wait_for_room()
         draft = await self._draft(space, attempts[0].mutation, stale_paths)
         proposals, unplanned = await self._plan(attempts, draft)
@@ -128,6 +128,18 @@ class Writer:
         if (contention := max(result.contention for result in results)) > 1:
             await asyncio.sleep(min(_YIELD_SECONDS * 2 ** min(contention, 10), _LONGEST_YIELD_SECONDS))
         return stale + unplanned, set(draft.heads) if stale else None
+
+    async def _refuse_if_damaged(self, space: str, attempts: list[Attempt]) -> None:
+        try:
+            await self._damage.check(space)
+        except Failure:
+            # An outsider must not learn from the damage that the space exists.
+            roster = (await self._log.snapshot(space)).roster
+            for attempt in attempts:
+                creates = attempt.mutation.action == common_pb2.ACTION_CREATE_SPACE
+                if roster.seats and not creates and not roster.is_member(attempt.actor):
+                    attempt.fail(errors.space_not_found(space))
+            raise
 
     async def _draft(self, space: str, first: Mutation, stale_paths: set[str] | None) -> Draft:
         membership = self._log.cached_membership(space) if is_id(space) else NO_SPACE
