@@ -53,6 +53,15 @@ CONTRADICTORY = [
     ("The regatta is in Cork.", "They moved the regatta to Oslo."),
     ("The sloop has a radio.", "The sloop lacks a radio."),
     ("The flares are checked.", "Nobody checks the flares."),
+    ("Relay port 7000", "Relay port 7001"),
+    ("Fan speed 40%", "Fan speed 60%"),
+    ("Muster is on Friday at 9:00.", "Muster moved to Friday at 10:00."),
+    ("The bill is $40.", "The bill comes to $45."),
+    ("Estimated cost $5", "Estimated cost $7"),
+    ("The ferry leaves from gate 2.", "The ferry leaves from gate 3."),
+    ("The skipper earns $900.", "The skipper earns $950."),
+    ("Boat: Wren | Date: 2026-03-01", "Boat: Wren | Date: 2026-03-02"),
+    ("Service: relay | Env: prod | Port: 80", "Service: relay | Env: prod | Port: 81"),
 ]
 
 COMPATIBLE = [
@@ -103,6 +112,38 @@ COMPATIBLE = [
     ("The tank has 90 litres.", "The tank uses 20 litres."),
     ("The wake is at most 2 metres.", "The wake is 1 metre."),
     ("The tug tows the barge.", "The barge doesn't tow the tug."),
+    ("The charter costs $200.", "The charter pays $50."),
+    ("The fee was raised to $30.", "The fee includes $5."),
+    ("The plan was raised to $30.", "The plan saves $5."),
+    ("Service: relay | Env: prod | Port: 443", "Service: relay | Env: dev | Port: 8080"),
+    ("Name: Mira | Date: 2026-03-01 | Score: 5", "Name: Mira | Date: 2026-03-02 | Score: 7"),
+    ("Check: hull | Run: 1 | Status: passed", "Check: hull | Run: 2 | Status: failed"),
+]
+
+# Deeds, errands and numbered things: two of these with different numbers stand side by side.
+LOG_LINES = [
+    "Ben swept floor {}.",
+    "Ben swept blocks {}.",
+    "The crew mopped level {}.",
+    "Ben vacuums level {}.",
+    "The crew hoover level {}.",
+    "We lit level {}.",
+    "Ben has swept floor {}.",
+    "Ben pushed to main at {}:00.",
+    "Ben updated the wiki at {}:00.",
+    "Checked: port {}",
+    "Ben lent ${}.",
+    "Ben rang at {}:00.",
+    "Ben dug holes for {} hours.",
+    "I read {} pages.",
+    "Mopped {} minutes",
+    "Check port {}.",
+    "Wait {} minutes.",
+    "Leak on floor {}",
+    "Error code {}",
+    "Mira cleans room {}.",
+    "The firewall blocks port {}.",
+    "The bug affects version {}.",
 ]
 
 # The rules tell that these might clash, and the model decides.
@@ -159,6 +200,11 @@ def test_contradictory(judge, one, other):
 @pytest.mark.parametrize(("one", "other"), COMPATIBLE + COMPATIBLE_TO_THE_MODEL)
 def test_compatible(judge, one, other):
     assert not flagged(judge, said(one), said(other))
+
+
+@pytest.mark.parametrize("line", LOG_LINES)
+def test_log_lines_stand_side_by_side(judge, line):
+    assert not flagged(judge, said(line.format(2)), said(line.format(3)))
 
 
 def test_first_person_is_the_author(judge):

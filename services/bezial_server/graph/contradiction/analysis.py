@@ -78,7 +78,7 @@ def _scope(author: str, context: str) -> Topic | None:
 
 def _clauses(author: str, text: str, scope: Topic) -> Iterator[tuple[Clause, Topic]]:
     if _CELL_SEPARATOR in text:
-        yield from ((clause, scope) for clause in _row_clauses(author, _plain_text(text)))
+        yield from ((clause, scope | case) for clause, case in _row_clauses(author, _plain_text(text)))
         return
     plain = _plain_text(text)
     label, dash, value = plain.replace(" – ", " - ").replace(" — ", " - ").partition(" - ")
@@ -119,17 +119,24 @@ def _is_unsure(clause: Clause, body: Words) -> bool:
     return any(word.text in lexicon.PRONOUNS for words in parts for word in words)
 
 
-def _row_clauses(author: str, row: str) -> Iterator[Clause]:
+def _row_clauses(author: str, row: str) -> Iterator[tuple[Clause, Topic]]:
     """A row's first cell names what the others describe, unless the table is a log of events or people."""
     (key, _, name), *cells = (cell.partition(": ") for cell in row.split(_CELL_SEPARATOR))
     subject = read_words(name, author)
     if not subject or subject[0].value or head_of(read_words(key, author)) in lexicon.LOG_COLUMNS:
         return
-    for column, _, text in cells:
+    cases = {
+        column: text
+        for column, _, text in cells
+        if len(cells) > 1
+        and " ".join(word.root for word in read_words(column, author)) in lexicon.CASE_COLUMNS
+    }
+    case = frozenset(f"{column}={text}".casefold() for column, text in cases.items())
+    for column, _, text in (cell for cell in cells if cell[0] not in cases):
         label, value = read_words(column, author), read_words(text, author)
         head = head_of(label)
         is_attribute = head in lexicon.MEASURES or head in lexicon.NAMED_ATTRIBUTES or head in lexicon.ROLES
         if value and (is_attribute or head in ("value", "default")):
             clause = parse_labelled(subject if head == "value" else [*subject, *label], value)
             if not _is_unsure(clause, value):
-                yield clause
+                yield clause, case

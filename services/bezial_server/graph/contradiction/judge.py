@@ -12,7 +12,7 @@ from bezial_server.graph.contradiction.values import Verdict
 from bezial_server.graph.models.types import Entailment
 
 # Raise it with any change to the code that alters a key or a verdict. The word lists have their own digest.
-_RULES_VERSION = 2
+_RULES_VERSION = 3
 # The model finds contradictions far too readily.
 _SURELY_OPPOSED = 0.99
 _SURELY_FOLLOWS = 0.9

@@ -106,6 +106,18 @@ SHARED_DUTIES = _set(_verbs["shared_duties"])
 PLACING_VERBS = _set(_verbs["placing"])
 STANDING_PARTICIPLES = _set(_verbs["standing"])
 APPOINTING_VERBS = _set(_verbs["appointing"])
+STATIONING_VERBS = _set(_verbs["stationing"]) | LIGHT_VERBS | PLACING_VERBS | CHANGE_VERBS | CHOOSING_VERBS
+_OTHER_PAST = _set(_verbs["other_past"])
+
+
+def is_unlisted_past(word: str) -> bool:
+    """Whether it is the past of a verb that `VERB_FORMS` lacks. "Speed" and "red" are not."""
+    is_regular = len(word) > 3 and word.endswith("ed") and not word.endswith("eed")
+    return word not in VERB_FORMS and (is_regular or word in _OTHER_PAST)
+
+
+def is_past(word: str) -> bool:
+    return VERB_FORMS[word][1] is Form.PAST if word in VERB_FORMS else is_unlisted_past(word)
 
 
 def root_of(word: str) -> str:
@@ -143,6 +155,7 @@ NUMBERED = _roots(_attributes["numbered"])
 CLASSIFIERS = _roots(_attributes["classifiers"])
 GROUPS = _roots(_attributes["groups"])
 LOG_COLUMNS = _roots(_attributes["log_columns"])
+CASE_COLUMNS = _roots(_attributes["case_columns"])
 POSSESSIONS = _roots(_attributes["possessions"])
 OCCUPATIONS = _roots(_attributes["occupations"])
 ADJECTIVES = _set(_attributes["adjectives"])

@@ -90,7 +90,7 @@ def _amount_claims(
     is_many = clause.verb in lexicon.MANY_VALUED_VERBS
     if amount.dimension == ORDINAL or (before and not amount.dimension):
         label = after[:1] if amount.dimension else before[-1:]
-        if label and _is_numbered(label[0].root) and (not is_many or clause.verb == "work"):
+        if label and _is_numbered(label[0].root) and _has_one_number(clause, label[0].root):
             yield from _claims(
                 replace(clause, verb="be", past=clause.past and not clause.is_change),
                 replace(amount, dimension=""),
@@ -119,6 +119,15 @@ def _amount_claims(
 
 def _is_numbered(root: str) -> bool:
     return root in lexicon.NUMBERED or root in lexicon.MEASURES or root in lexicon.KINDS
+
+
+def _has_one_number(clause: Clause, noun: str) -> bool:
+    """A server listens on one port, but a firewall blocks many."""
+    if clause.verb in lexicon.MANY_VALUED_VERBS:
+        return clause.verb == "work"
+    if clause.labelled and clause.subject and lexicon.is_past(clause.subject[-1].text):  # "Checked: port 80"
+        return False
+    return noun not in lexicon.NUMBERED or clause.verb in lexicon.STATIONING_VERBS
 
 
 def _time_claims(clause: Clause, times: list[tuple[Phrase, Word]], periods: list[Word]) -> Iterator[Claim]:
@@ -193,8 +202,13 @@ def _claims(clause: Clause, value: Quantity | Moment, rest: Topic) -> Iterator[C
     # "The flight moved to Friday" does not say which of its times moved.
     bare = topic - _verb(clause) - {"deadline"}
     could_be_age = clause.may_be_personal and isinstance(value, Quantity) and not value.dimension
-    if bare and bare != topic and not (could_be_age or clause.passive):
+    if bare and bare != topic and not (could_be_age or clause.passive or is_side_sum(clause, value)):
         yield Claim(slot(sort, bare), IMPLIED, value)
+
+
+def is_side_sum(clause: Clause, value: Quantity | Moment) -> bool:
+    """The money that a plan includes, pays or saves is not what it costs, or what it "was raised to"."""
+    return isinstance(value, Quantity) and value.dimension in lexicon.CURRENCIES and bool(_verb(clause))
 
 
 def _is_between_people(clause: Clause) -> bool:

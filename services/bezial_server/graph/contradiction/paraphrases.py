@@ -24,6 +24,7 @@ from bezial_server.graph.contradiction.claims import (
     topic_of_phrases,
 )
 from bezial_server.graph.contradiction.clauses import Clause, Phrase, Words
+from bezial_server.graph.contradiction.measures import is_side_sum
 from bezial_server.graph.contradiction.naming import RENEWALS, read_name
 from bezial_server.graph.contradiction.values import PERIOD, Moment, Name, Quantity, Style, Value
 from bezial_server.graph.contradiction.words import FIRST_PERSON, Word
@@ -98,6 +99,8 @@ def _figure_claims(clause: Clause, found: Sequence[Claim], sole: Sequence[Value 
     if len(figures) != 1 or (clause.verb == "have" and _ATTRIBUTES.isdisjoint(w.root for w in clause.words)):
         return
     (figure,) = figures
+    if is_side_sum(clause, figure):  # the model takes any two verbs of money for the same
+        return
     words = [word for phrase in clause.phrases for word in phrase.words if _is_part_of(word, figure)]
     if isinstance(figure, Moment):
         said = {lexicon.root_of(clause.verb), *(word.root for word in clause.words)}

@@ -18,12 +18,15 @@ from bezial_server.graph.contradiction.verbs import (
     verb_form,
     verb_position,
 )
-from bezial_server.graph.contradiction.words import Word
+from bezial_server.graph.contradiction.words import FIGURE, Word
 
 _GET = frozenset({"get", "gets", "got"})
 _PAST = frozenset({"was", "were", "had", "did", "got"})
 _AUXILIARIES = FINITE | BE | _GET
 _OFTEN_NUMBERED = lexicon.NUMBERED | lexicon.LIGHT_MEASURES | lexicon.MANY_VALUED_NOUNS
+_NUMBERED_THINGS = lexicon.NUMBERED | {"code"}
+_AFTER_A_PERFECT = lexicon.DETERMINERS | lexicon.PREPOSITIONS | lexicon.NUMBERED | {"", FIGURE}
+_KNOWN_NOUNS = lexicon.NAMED_ATTRIBUTES | lexicon.EMPTY_HEADS | lexicon.KINDS.keys()
 # "A ticket costs $5" speaks of every ticket.
 _DEFINING_VERBS = frozenset({"cost", "last", "require", "expire"})
 _IS = Word("is", "is")
@@ -203,11 +206,13 @@ def _main_verb(words: Words, auxiliary: str) -> tuple[str, Form | None, str]:
         form = Form.PAST
     if auxiliary in BE | _GET | HAVE:
         following = words[1].text if len(words) > 1 else ""
-        if form is None and word.text.endswith("ed") and following == ("" if auxiliary in HAVE else "by"):
+        # Before most nouns it is an adjective: "has unlimited storage".
+        is_verb = following in _AFTER_A_PERFECT if auxiliary in HAVE else following == "by"
+        if is_verb and lexicon.is_unlisted_past(word.text):
             return word.root, Form.PAST, word.text
         fits = form is Form.PAST or (form is Form.GERUND and auxiliary in BE)
         return (base, form, word.text) if fits else ("", None, "")
-    if form is None and word.text.endswith("ed"):
+    if lexicon.is_unlisted_past(word.text):
         form = Form.PAST
     return base or word.root, form, word.text
 
@@ -223,9 +228,7 @@ def _verbless(words: Words) -> Clause | None:
     for index in range(1, len(words)):
         if _opens_value(words, index):
             start = index - (words[index - 1].text in lexicon.PREPOSITIONS)
-            if not start or head_of(words[:start]) in lexicon.MANY_VALUED_NOUNS:
-                return None
-            return _joined(words[:start], words[start:])
+            return _joined(words[:start], words[start:]) if _is_label(words[:start]) else None
     if words[-1].text in lexicon.STATES:
         return _joined(words[:-1], words[-1:])
     if len(words) > 3 and words[-3].text in lexicon.STATES and words[-2].text == "for":
@@ -235,6 +238,26 @@ def _verbless(words: Words) -> Clause | None:
         (i for i in range(1, len(words) - 1) if words[i].text.endswith("s") and not words[i].proper), 0
     )
     return _with_verb(words[:guess], words[guess:], ongoing=False) if guess else None
+
+
+def _is_label(words: Words) -> bool:
+    """Whether the words before a jotting's value name what has it, and tell of no deed or errand."""
+    if not words or head_of(words) in lexicon.MANY_VALUED_NOUNS:
+        return False
+    first, last = words[0], words[-1]
+    base, form = lexicon.VERB_FORMS.get(first.text, NO_VERB)
+    is_past = lexicon.is_unlisted_past(first.text)
+    if last.root in _NUMBERED_THINGS and len(words) > 1:
+        # In "Check port 80" and "Ben sweeps level 2", the number tells which. An unknown word may be a verb.
+        owner = [word for word in words[:-1] if word.text not in lexicon.DETERMINERS | lexicon.GLUE]
+        may_be_verb = is_past or form in (Form.BASE, Form.PAST) or not all(map(_is_known_noun, owner[1:]))
+        return not (may_be_verb or first.text == "we" or first.root in lexicon.MANY_VALUED_NOUNS)
+    is_errand = form is Form.BASE and base in lexicon.PLAIN_VERBS - lexicon.ONE_OFF_VERBS
+    return last.root in lexicon.MEASURES or not (is_past or is_errand)
+
+
+def _is_known_noun(word: Word) -> bool:
+    return word.proper or word.root in _KNOWN_NOUNS
 
 
 def _joined(subject: Words, complement: Words) -> Clause:
@@ -248,7 +271,7 @@ def _opens_value(words: Words, index: int) -> bool:
         return True
     if word.value and (isinstance(word.value, Moment) or word.value.dimension):
         return True
-    if before.root == "number":  # "note number 80"
+    if before.root in ("number", "floor"):  # "note number 80", "leak on floor 2"
         return False
     if before.root in ("minimum", "maximum"):
         return word.value is not None
@@ -290,8 +313,8 @@ def _tells_of_change(clause: Clause) -> bool:
 
 
 def _without_time_of_change(clause: Clause) -> list[Phrase]:
-    return [
-        phrase
-        for phrase in clause.phrases
-        if not (phrase.tells_when and phrase.preposition in ("in", "on", ""))
-    ]
+    """The hour is the new value in "moved to Friday at 9", but not in "pushed to main at 9"."""
+    goal = clause.phrase("to", "for", "until")
+    sets_time = goal.tells_when if goal else clause.verb in lexicon.RESCHEDULING_VERBS | {"set"}
+    prepositions = ("in", "on", "") if sets_time or not clause.past else ("in", "on", "", "at")
+    return [each for each in clause.phrases if not (each.tells_when and each.preposition in prepositions)]

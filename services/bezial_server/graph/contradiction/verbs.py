@@ -55,11 +55,17 @@ def _verb_score(words: Words, index: int) -> int:
         return 0
     base, form = verb_form(word)
     after = words[index + 1] if index + 1 < len(words) else None
+    if word.text in lexicon.NUMBERED and after and after.value:  # "blocks port 23"
+        return 0
     is_followed = after is not None and (
         after.text in _NEVER_BEFORE_A_VERB or after.proper or bool(after.value)
     )
+    if index > 1 and not before.proper and lexicon.is_unlisted_past(before.text):
+        return 0  # the object: "Ben swept blocks 1 and 2"
+    if lexicon.is_unlisted_past(word.text):
+        return int(after is not None)
     if form is None:
-        looks_like_verb = word.text.endswith(("s", "ed")) and word.text not in lexicon.PREPOSITIONS
+        looks_like_verb = word.text.endswith("s") and word.text not in lexicon.PREPOSITIONS
         return int(
             looks_like_verb and is_followed and word.text != "'s" and word.root not in lexicon.MEASURES
         )
