@@ -94,11 +94,47 @@ async def test_one_write_gets_a_bounded_share_of_the_models(embedder, sqlite_gra
     assert embedder.texts[3:] == ["The hoist is serviced."]
 
 
+async def size_warnings(graph, reader):
+    return [each for each in (await graph.recall(reader, "crate")).warnings if "too large" in each]
+
+
+async def test_recall_warns_those_who_see_what_a_bound_left_out(embedder, sqlite_graph, log, monkeypatch):
+    monkeypatch.setattr(bounds, "MAX_EMBEDDED_CHARS", 3 * bounds.LEAST_EMBEDDED_CHARS)
+    monkeypatch.setattr(bounds, "MAX_JUDGED", 5)
+    said = [f"Crate {number} is sealed." for number in range(6)]
+    log.write("ana", "small.md", "# Crates\n\n```\ncode\n```\n\n" + said[0])
+    log.write("ana", "huge.md", " ".join(said), PRIVATE)
+    assert await size_warnings(sqlite_graph, "ben") == []
+
+    log.write("ana", "long.md", " ".join(said[:4]))
+    why = "a write was too large to read in full."
+    assert await size_warnings(sqlite_graph, "ben") == [
+        f"Recall matches words only in part of long.md: {why}"
+    ]
+    assert await size_warnings(sqlite_graph, "ana") == [
+        f"Recall matches words only in part of huge.md, long.md: {why}",
+        f"Contradictions are not looked for in part of huge.md: {why}",
+    ]
+
+    log.write("ana", "long.md", " ".join(said[:3]))
+    assert await size_warnings(sqlite_graph, "ben") == []
+
+
+async def test_a_warning_names_a_few_documents_and_no_model_that_is_off(sqlite_graph, log, monkeypatch):
+    monkeypatch.setattr(bounds, "MAX_EMBEDDED_CHARS", 0)
+    monkeypatch.setattr(bounds, "MAX_JUDGED", 0)
+    for name in "abcdefg":
+        log.write("ana", name, "The crate is sealed.")
+    (warning,) = await size_warnings(sqlite_graph, "ben")
+    assert warning.startswith("Contradictions are not looked for in part of a, b, c, d, e and 2 more:")
+
+
 async def test_coarse_text_is_not_embedded(embedder, sqlite_graph, log, monkeypatch):
     monkeypatch.setattr(bounds, "MAX_SECTIONS", 1)
     log.write("ana", "a.md", "The hoist is serviced.\n\n# The dredger is late.\n")
     assert texts((await sqlite_graph.recall("ben", "dredger")).facts)[0] == "# The dredger is late."
     assert embedder.texts == ["The hoist is serviced."]
+    assert len(await size_warnings(sqlite_graph, "ben")) == 2
 
 
 async def test_other_models_mean_a_rebuild(embedder, graph_settings, log):
@@ -109,6 +145,22 @@ async def test_other_models_mean_a_rebuild(embedder, graph_settings, log):
             graph = Client(opened, log)
             assert await graph.current("ben") == ["One."]
             assert (await graph.cursors()).serving.generation == len(embedder.texts) == generation
+
+
+async def test_losing_the_models_for_one_run_loses_nothing(embedder, sqlite_settings, log, monkeypatch):
+    log.add("ana", "The hoist is serviced.")
+    log.add("ana", "The van is hired.")
+    answers = []
+    for loader in (service.load_tools, tools.load_tools, service.load_tools):
+        monkeypatch.setattr(service, "load_tools", loader)
+        async with open_service(sqlite_settings) as opened:
+            graph = Client(opened, log)
+            if not answers:
+                log.retract("ana", (await graph.fact("ana", "The van is hired.")).id)
+            answers.append(await graph.facts("ben", include_history=True))
+            assert (await graph.cursors()).serving.generation == len(answers)
+    assert answers[0] == answers[1] == answers[2]
+    assert embedder.texts.count("The hoist is serviced.") == 2
 
 
 def test_bulk_work_waits_for_a_query_but_not_for_ever(monkeypatch):

@@ -73,6 +73,8 @@ class Columns:
         self.valid_from = Growing(np.int64)
         self.valid_until = Growing(np.int64)
         self.failed = Growing(np.bool_)
+        self.unembedded = Growing(np.bool_)  # these two: it lay past a bound on the work of one write
+        self.unjudged = Growing(np.bool_)
         self.has_links = Growing(np.bool_)
         self.born = Growing(np.int64)  # when the log first held its fact
         self.changed = Growing(np.int64)  # when something last happened to its fact
@@ -204,6 +206,8 @@ class Catalogue:
             UNSTATED if content.valid_from is None else content.valid_from,
             FOREVER if content.valid_until is None else content.valid_until,
             content.failed,
+            not content.embedded,
+            content.is_worth_judging and content.judged_context is None,
             bool(content.links),
             document.history.opener(document.history.facts[holding.fact][0]).time,
             version.time,

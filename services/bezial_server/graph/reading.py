@@ -10,11 +10,10 @@ from bezial_server.graph.extraction.names import distinct_names
 from bezial_server.graph.extraction.types import AUTHOR, Extractor, Passage, Reading, Triple
 from bezial_server.graph.records import Content, Version
 from bezial_server.graph.text import bounds
-from bezial_server.graph.text.types import Statement, StatementKind
+from bezial_server.graph.text.types import Statement
 
 _EPOCH = date(1970, 1, 1)
 _DAY = 86_400_000_000
-_NEVER_JUDGED = (StatementKind.CODE, StatementKind.HEADING)
 
 _log = logging.getLogger(__name__)
 
@@ -44,8 +43,7 @@ def content_of(author: str, statement: Statement, reading: Reading | None) -> Co
         found.triple.predicate,
         found.triple.object.replace(AUTHOR, author),
     )
-    is_judged = reading is not None and not statement.coarse and statement.kind not in _NEVER_JUDGED
-    return Content(
+    content = Content(
         author=author,
         text=statement.text,
         context=statement.context,
@@ -58,8 +56,9 @@ def content_of(author: str, statement: Statement, reading: Reading | None) -> Co
         failed=reading is None,
         coarse=statement.coarse,
         embedded=not statement.coarse,
-        judged_context=statement.context if is_judged else None,
+        judged_context=None if statement.coarse else statement.context,
     )
+    return content if content.is_worth_judging else replace(content, judged_context=None)
 
 
 class Allowance:

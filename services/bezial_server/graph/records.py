@@ -86,6 +86,10 @@ class Content:
     def passage(self) -> str:
         return f"{self.context}: {self.text}" if self.context else self.text
 
+    @property
+    def is_worth_judging(self) -> bool:
+        return not self.failed and self.kind not in (StatementKind.CODE, StatementKind.HEADING)
+
     def states(self, statement: Statement) -> bool:
         return (
             self.text == statement.text

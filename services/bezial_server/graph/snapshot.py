@@ -63,9 +63,15 @@ class Snapshot:
 
     @cached_property
     def unprocessed_paths(self) -> list[str]:
-        failed = self.catalogue.columns.failed.values.take(self.rows) & ~self.withdrawn
-        numbers = np.unique(self.catalogue.columns.document.values.take(self.rows[failed]))
-        return sorted(self.catalogue.documents[number].history.head.path for number in numbers)
+        return self._paths_with(self.catalogue.columns.failed.values)
+
+    @cached_property
+    def unembedded_paths(self) -> list[str]:
+        return self._paths_with(self.catalogue.columns.unembedded.values)
+
+    @cached_property
+    def unjudged_paths(self) -> list[str]:
+        return self._paths_with(self.catalogue.columns.unjudged.values)
 
     def eras_of(self, document: Listed) -> tuple[int, ...]:
         """The eras of the document that the caller may read."""
@@ -78,6 +84,13 @@ class Snapshot:
         numbers = [holding.number for holding in document.history.facts[fact]] if document else []
         found = np.flatnonzero(np.isin(self.rows, numbers))
         return int(found[0]) if len(found) else None
+
+    def _paths_with(self, marked: Mask) -> list[str]:
+        """The documents in which the caller sees a fact, not withdrawn, whose holding is marked."""
+        if not marked.any():
+            return []
+        numbers = np.unique(self.documents[marked.take(self.rows) & ~self.withdrawn])
+        return sorted(self.catalogue.documents[number].history.head.path for number in numbers)
 
     def _sightings(self) -> Sightings:
         """The catalogue's own sightings serve for each document that the caller may read all of."""

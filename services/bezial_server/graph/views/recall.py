@@ -1,6 +1,6 @@
 """Recall: the best facts for a query, each followed by those that it conflicts with."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from bezial.v1 import memory_pb2
@@ -8,6 +8,7 @@ from bezial_server.core import errors, limits
 from bezial_server.core.errors import Failure
 from bezial_server.graph.models.types import Vector
 from bezial_server.graph.ranking.index import Hit
+from bezial_server.graph.snapshot import Snapshot
 from bezial_server.graph.standing import Standing
 from bezial_server.graph.tools import Tools
 from bezial_server.graph.views import prompt
@@ -16,6 +17,7 @@ from bezial_server.graph.views.filters import Filters, Look, checked_text, time_
 
 MOST_IN_DISPUTE = 50
 MOST_UNPROCESSED_PATHS = 100
+_MOST_PATHS_IN_A_WARNING = 5
 _NO_BUDGET = 2**31
 
 
@@ -60,10 +62,22 @@ class Recall:
             limit=self.limit,
         )
         response = memory_pb2.RecallResponse(
-            unprocessed_paths=snapshot.unprocessed_paths[:MOST_UNPROCESSED_PATHS], warnings=self.warnings
+            unprocessed_paths=snapshot.unprocessed_paths[:MOST_UNPROCESSED_PATHS],
+            warnings=[*self.warnings, *self._size_warnings(snapshot)],
         )
         self._fill(response, standing, hits)
         return response
+
+    def _size_warnings(self, snapshot: Snapshot) -> Iterator[str]:
+        unembedded = snapshot.unembedded_paths if self.vector is not None else []
+        for loss, paths in (
+            ("Recall matches words only", unembedded),
+            ("Contradictions are not looked for", snapshot.unjudged_paths),
+        ):
+            if paths:
+                named, others = paths[:_MOST_PATHS_IN_A_WARNING], len(paths) - _MOST_PATHS_IN_A_WARNING
+                where = ", ".join(named) + (f" and {others:,} more" if others > 0 else "")
+                yield f"{loss} in part of {where}: a write was too large to read in full."
 
     def _fill(self, response: memory_pb2.RecallResponse, standing: Standing, hits: Sequence[Hit]) -> None:
         """A fact and those that it conflicts with go in together, or not at all."""
