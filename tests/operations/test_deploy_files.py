@@ -105,6 +105,7 @@ def test_make_secrets_renews_certificates_and_keeps_the_rest(deploy, tmp_path):
     own = with_secrets(tmp_path, "memory.example.com")
     kept = {file: (own / file).read_text() for file in (".env", "certs/ca.crt", "certs/public.key")}
     assert "Usage" in run(own / "make-secrets", "a,DNS:b", status=2)
+    assert "192.0.2.300" in run(own / "make-secrets", "192.0.2.300", status=1)
     run(own / "make-secrets", "192.0.2.7")
 
     assert {file: (own / file).read_text() for file in kept} == kept
