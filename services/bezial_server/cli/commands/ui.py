@@ -2,8 +2,8 @@
 
 import click
 
-from bezial_server.cli.connection import bearer_token, connect, tls_choice
-from bezial_server.cli.global_options import global_options, setting
+from bezial_server.cli.connection import bearer_token, connect, timeout_seconds, tls_choice
+from bezial_server.cli.global_options import global_options
 
 
 @click.command()
@@ -41,7 +41,7 @@ def ui(space: str | None, ui_port: int, browser: bool) -> None:
         address,
         token if callable(token) else lambda: token,
         tls=tls_choice(),
-        timeout=click.FLOAT(setting("timeout") or 60),
+        timeout=timeout_seconds(),
         port=ui_port,
         space=space,
         open_browser=browser,
