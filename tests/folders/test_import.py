@@ -117,6 +117,24 @@ def test_an_edited_export_goes_back_in_but_a_stale_one_does_not(run, team, tmp_p
     assert {team.ben.read(team.space, path).content for path in ("edited.md", "stale.md")} == {"Two"}
 
 
+def test_an_untouched_file_does_not_undo_my_later_write(run, team, tmp_path):
+    run("import", make(tmp_path, {"plan.md": "One"}))
+    team.ben.write(team.space, "plan.md", "Two")
+
+    assert run("import", tmp_path, status=1)["left_out"] == {"plan.md": "conflict"}
+    assert team.ben.read(team.space, "plan.md").content == "Two"
+
+
+def test_a_second_import_does_not_undo_a_roll_back(run, team, tmp_path):
+    team.cy.write(team.space, "plan.md", "One")
+    run("export", tmp_path)
+    run("import", make(tmp_path, {"plan.md": "Two"}))
+    team.ana.restore(team.space, "plan.md", 1)
+
+    assert run("import", tmp_path, status=1)["left_out"] == {"plan.md": "conflict"}
+    assert team.ben.read(team.space, "plan.md").content == "One"
+
+
 def test_a_missing_space_is_an_error(run, tmp_path):
     assert run("import", tmp_path, space="absent", status=3)["error"]["reason"] == "SPACE_NOT_FOUND"
 

@@ -80,10 +80,13 @@ class _Import:
 
     def _follows(self, note: Note, head: DocumentVersion) -> bool:
         """Whether the file is a later state of the head, and not an older or a rival one."""
-        if note.exported_sha256 == head.sha256:
-            return True
         untouched_since_export = note.exported_sha256 == note.sha256
-        return head.author == self._caller and head.action == Action.WRITE and not untouched_since_export
+        mine = head.author == self._caller and head.action == Action.WRITE and not untouched_since_export
+        return (mine or note.exported_sha256 == head.sha256) and not self._is_earlier_version(note)
+
+    def _is_earlier_version(self, note: Note) -> bool:
+        versions = self._client.history(self._space, note.path, newest_first=True)
+        return any(version.sha256 == note.sha256 for version in versions)
 
     def _grants(self, note: Note, head: DocumentVersion | None) -> list[str]:
         if note.readers is None:  # front matter says nothing of grants
