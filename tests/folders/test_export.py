@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -6,6 +9,7 @@ from bezial_server.folders import exporting
 from bezial_server.folders.manifest import MANIFEST_NAME
 from bezial_server.folders.names import assign_files, folded
 from tests.folders.files import contents, make, paths
+from tests.support.deployment import clean_environment
 
 
 def test_awkward_paths_stay_apart_and_come_back(run, team, other, tmp_path):
@@ -67,6 +71,20 @@ def test_no_link_leads_out_of_the_folder(run, team, tmp_path):
 
     assert report["left_out"] == {"plan.md": "file_error", "plans/plan.md": "file_error"}
     assert contents(outside) == {"plan.md": b"Mine"}
+
+
+def test_a_name_that_the_locale_cannot_spell_is_listed_and_the_rest_come_out(embedded, team, tmp_path):
+    for path in ("Zoë.md", "plan.md"):
+        team.ben.write(team.space, path, "Tea.")
+    identity = {"BEZIAL_ADDRESS": embedded.address, "BEZIAL_TOKEN": embedded.token("ben")}
+    environment = clean_environment() | identity | {"LC_ALL": "C", "PYTHONUTF8": "0"}
+    command = [sys.executable, "-m", "bezial_server", "export", team.space, tmp_path]
+
+    done = subprocess.run(command, env=environment, capture_output=True, encoding="utf-8")
+
+    assert done.returncode == 1
+    assert "Left out Zoë.md: This locale cannot spell its name." in done.stdout
+    assert contents(tmp_path) == {"plan.md": b"Tea."}
 
 
 def test_a_manifest_cannot_name_a_file_outside():

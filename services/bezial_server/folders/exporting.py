@@ -54,6 +54,10 @@ class _Export:
             if error.reason != "DOCUMENT_NOT_FOUND":
                 raise
             self.report.leave_out(document.path, Reason.DENIED, "You may no longer read it.")
+        except UnicodeEncodeError:
+            self.report.leave_out(
+                document.path, Reason.BAD_NAME, "This locale cannot spell its name. Set PYTHONUTF8=1."
+            )
         except OSError as error:
             if error.errno in _DISK_ERRORS:
                 raise

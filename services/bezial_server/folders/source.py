@@ -109,7 +109,8 @@ class Source:
             try:
                 claims[normal_path(entry.path if entry else name)].append(name)
             except UnicodeEncodeError:
-                self._report.leave_out(name, Reason.BAD_NAME, "Its name is not UTF-8. Rename it.")
+                message = "Its name or the locale is not UTF-8. Rename it, or set PYTHONUTF8=1."
+                self._report.leave_out(name, Reason.BAD_NAME, message)
             except Failure as failure:
                 self._report.leave_out(name, Reason.BAD_NAME, failure.message)
         for path, rivals in claims.items():
