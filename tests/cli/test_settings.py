@@ -20,7 +20,7 @@ def served(monkeypatch):
         launched.append(arguments)
 
     monkeypatch.setattr(launch, "serve", record)
-    monkeypatch.setattr("bezial_server.cli.commands.server.log_to_stderr", lambda: None)
+    monkeypatch.setattr("bezial_server.cli.commands.server.log_to_stderr", lambda *_, **__: None)
     return launched
 
 

@@ -64,8 +64,7 @@ def test_a_vector_agrees_with_the_model_at_full_precision(embedder):
     assert vector @ exact / np.linalg.norm(vector) / np.linalg.norm(exact) > 0.995
 
 
-def test_a_vector_does_not_depend_on_its_batch_or_thread(embedder, monkeypatch):
-    monkeypatch.setattr("bezial_server.graph.models.embedding._BULK_THREADS", 3)
+def test_a_vector_does_not_depend_on_its_batch_or_thread(embedder):
     alone = [embedder.embed_passages([text])[0] for text in TEXTS]
     with ThreadPoolExecutor(2) as pool:
         forwards, backwards = pool.map(embedder.embed_passages, [TEXTS, TEXTS[::-1]])
