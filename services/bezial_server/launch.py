@@ -1,6 +1,7 @@
 """Wiring the services together: all four in one process, or one on its own."""
 
 import asyncio
+import gc
 import signal
 from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
@@ -57,6 +58,9 @@ async def running(settings: Settings, service: str | None = None) -> AsyncIterat
 async def serve(settings: Settings, service: str | None = None) -> None:
     """Runs until SIGINT or SIGTERM, then drains."""
     async with running(settings, service) as address:
+        # By default, the thousands of objects that a batch makes set off one collection after another.
+        gc.freeze()
+        gc.set_threshold(20_000)
         stop = asyncio.Event()
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, stop.set)

@@ -162,6 +162,22 @@ async def test_a_log_restored_from_a_backup_goes_on_from_its_own_end(audit, stor
     assert not (await listing(audit, check_stored=True)).inconsistent
 
 
+async def test_a_remembered_end_is_not_extended_once_the_log_has_lost_it(audit, store):
+    team = Author()
+    await commit(audit, team.create(), team.write("a"), team.write("a"))
+    store.tamper("DELETE FROM entries WHERE sequence = 3")
+    assert kinds(await append(audit, team.write("a"))) == ["stale"]
+    assert await sequences(audit) == [1, 2]
+
+
+async def test_a_request_id_is_checked_even_where_all_else_is_remembered(audit):
+    team = Author()
+    await commit(audit, team.create(), team.write("a", request_id="once"))
+    await commit(audit, team.write("a"))
+    assert kinds(await append(audit, team.write("a", request_id="once"))) == ["duplicate"]
+    assert await sequences(audit) == [1, 2, 3]
+
+
 async def test_the_winner_hears_of_a_loser_once(audit):
     team = Author()
     first, second, third = (team.write("a") for _ in range(3))
@@ -181,11 +197,11 @@ def test_a_loss_is_forgotten_after_a_second():
     assert (contention.won("team", "a"), contention.won("team", "b")) == (2, 0)
 
 
-async def test_a_damaged_log_is_not_extended(audit, store):
+async def test_no_entry_or_proof_is_built_on_a_damaged_entry(audit, store):
     team = Author()
     await commit(audit, team.create(), team.write("a"), team.write("a"))
     store.tamper("DELETE FROM entries WHERE sequence = 2")
-    for call in (append(audit, team.write("a")), audit.prove(audit_pb2.ProveRequest(space="team"))):
+    for call in (append(audit, team.write("b")), audit.prove(audit_pb2.ProveRequest(space="team"))):
         with pytest.raises(Failure, match="Entry 2 ") as caught:
             await call
         assert caught.value.reason == errors.DATA_LOSS

@@ -128,7 +128,8 @@ async def test_service_returns_after_a_pause(postgres, monkeypatch):
             patch.setattr(connections, "ANSWER_SECONDS", 0.1)
             await asyncio.gather(unavailable(append(audit, item)), unavailable(audit.check()))
         relay.answering.set()
-        await commit(audit, item)
+        # The insert may have reached the database before the call gave up.
+        assert kinds(await append(audit, item)) in (["committed"], ["duplicate"])
         assert await sequences(audit) == [1, 2]
 
 

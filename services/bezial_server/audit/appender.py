@@ -5,6 +5,8 @@ from collections import deque
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from cachetools import LRUCache
+
 from bezial.v1 import audit_pb2
 from bezial_server.audit import rules
 from bezial_server.audit.backend import Backend
@@ -19,6 +21,8 @@ from bezial_server.core.errors import Failure
 # Calls are merged up to these sizes. A larger call commits alone.
 _MERGED_ITEMS = 2000
 _MERGED_BYTES = 16 * limits.MIB
+_REMEMBERED_HEADS = 50_000
+_HEADS_OF_ONE_SPACE = 5000
 
 
 class _Call(NamedTuple):
@@ -31,6 +35,7 @@ class Appender:
         self._backend = backend
         self._contention = Contention()
         self._waiting: deque[_Call] = deque()
+        self._ends: LRUCache[str, rules.LogEnd] = LRUCache(_REMEMBERED_HEADS, lambda end: len(end.heads) + 10)
         self._writer: asyncio.Task[None] | None = None
 
     async def append(self, proposals: Sequence[Proposal]) -> audit_pb2.AppendResponse:
@@ -88,14 +93,51 @@ class Appender:
                 call.reply.set_exception(error)
 
     async def _commit(self, proposals: Sequence[Proposal]) -> list[rules.Verdict]:
+        # Taken out, so that a commit that fails or is in doubt leaves nothing remembered.
+        spaces = {each.space for each in proposals}
+        ends = {space: self._ends.pop(space) for space in spaces if space in self._ends}
+        verdicts = None
+        documents = rules.documents_of(proposals)
+        if len(ends) == len(spaces) and all(path in ends[space].heads for space, path in documents):
+            verdicts = await self._commit_from_memory(proposals, ends)
+            if verdicts is None:
+                ends = {}
+        if verdicts is None:
+            verdicts, ends = await self._commit_after_reading(proposals, ends)
+        self._ends.update(item for item in ends.items() if len(item[1].heads) <= _HEADS_OF_ONE_SPACE)
+        return verdicts
+
+    async def _commit_from_memory(
+        self, proposals: Sequence[Proposal], ends: dict[str, rules.LogEnd]
+    ) -> list[rules.Verdict] | None:
+        """Saves the read. Memory may be stale, so it never refuses, and the insert checks the logs' ends."""
+        lasts = {space: end.last for space, end in ends.items()}
+        try:
+            verdicts = rules.judge(proposals, ends, {}, now_micros())
+        except Failure:
+            return None
+        rows = _rows(verdicts)
+        return (
+            verdicts if len(rows) == len(verdicts) and await self._backend.extend_after(lasts, rows) else None
+        )
+
+    async def _commit_after_reading(
+        self, proposals: Sequence[Proposal], remembered: dict[str, rules.LogEnd]
+    ) -> tuple[list[rules.Verdict], dict[str, rules.LogEnd]]:
+        wanted = rules.wanted_by(proposals)
         verdicts: list[rules.Verdict] = []
+        ends: dict[str, rules.LogEnd] = {}
 
         def decide(state: State) -> list[Row]:
-            verdicts[:] = rules.judge(proposals, state, now_micros())
-            return [verdict for verdict in verdicts if isinstance(verdict, Row)]
+            ends.update(rules.ends_in(state, wanted))
+            for space, known in remembered.items():
+                if known.last == ends[space].last:
+                    ends[space].heads = known.heads | ends[space].heads
+            verdicts[:] = rules.judge(proposals, ends, state.requests, now_micros())
+            return _rows(verdicts)
 
-        await self._backend.extend(rules.wanted_by(proposals), decide)
-        return verdicts
+        await self._backend.extend(wanted, decide)
+        return verdicts, ends
 
     def _report(self, proposal: Proposal, verdict: rules.Verdict, result: audit_pb2.AppendResult) -> None:
         if isinstance(verdict, Row):
@@ -106,3 +148,7 @@ class Appender:
             self._contention.lost(proposal.space, proposal.path, proposal.item.losses)
         else:
             result.duplicate.CopyFrom(verdict)
+
+
+def _rows(verdicts: Sequence[rules.Verdict]) -> list[Row]:
+    return [verdict for verdict in verdicts if isinstance(verdict, Row)]

@@ -11,7 +11,7 @@ Decide = Callable[[State], Sequence[Row]]
 
 
 class Backend(Protocol):
-    """Both methods raise `Failure` with UNAVAILABLE when the database does not answer."""
+    """The methods raise `Failure` with UNAVAILABLE when the database does not answer."""
 
     async def fetch(self, name: str, parameters: Mapping[str, object], **fragments: str) -> list[Any]:
         """The rows of a packaged statement, with the SQL `fragments` in its {slots}."""
@@ -22,6 +22,9 @@ class Backend(Protocol):
         If another process extends one of the logs in between, this starts again; the last call of
         `decide` is the one that counts.
         """
+
+    async def extend_after(self, lasts: Mapping[str, bytes], rows: Sequence[Row]) -> bool:
+        """Durably inserts the rows if each space's log ends in that envelope and no request id is taken."""
 
 
 async def columns_at(

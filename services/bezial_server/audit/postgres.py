@@ -3,7 +3,7 @@
 import asyncio
 import json
 import re
-from collections.abc import AsyncIterator, Iterable, Mapping
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from functools import cache
 from itertools import accumulate
@@ -21,6 +21,7 @@ from bezial_server.audit.state import State, Wanted
 
 _SQL = queries.statements("shared.sql", "postgres.sql")
 _READERS = 4
+_LOST_RACE = (psycopg.errors.UniqueViolation, psycopg.errors.DeadlockDetected)
 # Spaces share this many advisory locks, so that a batch over many cannot fill Postgres's lock table.
 _LOCKS = 64
 _FIRST_LOCK = int.from_bytes(b"bezial") << 8
@@ -40,11 +41,18 @@ class PostgresBackend:
         async with self._writer.lease() as connection:
             try:
                 await _extend(connection, wanted, decide)
-            except (psycopg.errors.UniqueViolation, psycopg.errors.DeadlockDetected):
+            except _LOST_RACE:
                 # Another process got there first. Racing again, a large batch might never win.
                 async with connection.transaction():
                     await connection.execute(_statement("take_turn"), {"locks": _locks(wanted.spaces)})
                     await _extend(connection, wanted, decide)
+
+    async def extend_after(self, lasts: Mapping[str, bytes], rows: Sequence[Row]) -> bool:
+        async with self._writer.lease() as connection:
+            try:
+                return await _insert(connection, rows, lasts)
+            except _LOST_RACE:
+                return False
 
     async def close(self) -> None:
         await self._readers.close()
@@ -74,9 +82,16 @@ async def _fetch(connection: Connection, statement: str, parameters: Mapping[str
 async def _extend(connection: Connection, wanted: Wanted, decide: Decide) -> None:
     rows = decide(State(wanted, await _fetch(connection, _statement("state"), wanted.parameters())))
     if rows:
-        # In one order everywhere, so that two inserts cannot each wait for a key that the other has.
-        parameters = _packed(sorted(rows)) | {"locks": _locks(wanted.spaces)}
-        await connection.execute(_statement("insert"), parameters)
+        await _insert(connection, rows, {})
+
+
+async def _insert(connection: Connection, rows: Sequence[Row], lasts: Mapping[str, bytes]) -> bool:
+    # In one order everywhere, so that two inserts cannot each wait for a key that the other has.
+    parameters = _packed(sorted(rows)) | {
+        "locks": _locks({row.space for row in rows}),
+        "lasts": json.dumps({space: envelope.hex() for space, envelope in lasts.items()}),
+    }
+    return (await connection.execute(_statement("insert"), parameters)).rowcount > 0
 
 
 def _packed(rows: Iterable[Row]) -> dict[str, object]:
@@ -93,5 +108,5 @@ def _packed(rows: Iterable[Row]) -> dict[str, object]:
     return {"rows": json.dumps(records, ensure_ascii=False, check_circular=False), "bytes": b"".join(parts)}
 
 
-def _locks(spaces: Iterable[str]) -> list[int]:
-    return sorted({_FIRST_LOCK + crc32(space.encode()) % _LOCKS for space in spaces})
+def _locks(spaces: Iterable[str]) -> str:
+    return json.dumps(sorted({_FIRST_LOCK + crc32(space.encode()) % _LOCKS for space in spaces}))

@@ -1,7 +1,7 @@
 """The log in SQLite, for one process."""
 
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from itertools import chain
 from pathlib import Path
@@ -32,13 +32,29 @@ class SqliteBackend:
 
     async def extend(self, wanted: Wanted, decide: Decide) -> None:
         def work(connection: sqlite3.Connection) -> None:
-            rows = decide(State(wanted, connection.execute(_SQL["state"], wanted.parameters())))
-            for start in range(0, len(rows), _ROWS_PER_INSERT):
-                some = rows[start : start + _ROWS_PER_INSERT]
-                statement = _SQL["insert"].format(values=", ".join([_PLACEHOLDERS] * len(some)))
-                connection.execute(statement, list(chain.from_iterable(some)))
+            _insert(connection, decide(State(wanted, connection.execute(_SQL["state"], wanted.parameters()))))
 
         await self._database.write(work)
+
+    async def extend_after(self, lasts: Mapping[str, bytes], rows: Sequence[Row]) -> bool:
+        requests = [(row.space, row.actor, row.request_id) for row in rows if row.request_id]
+        wanted = Wanted(list(lasts), requests=requests)
+
+        def work(connection: sqlite3.Connection) -> bool:
+            state = State(wanted, connection.execute(_SQL["state"], wanted.parameters()))
+            if state.requests or any(state.last(space) != envelope for space, envelope in lasts.items()):
+                return False
+            _insert(connection, rows)
+            return True
+
+        return await self._database.write(work)
+
+
+def _insert(connection: sqlite3.Connection, rows: Sequence[Row]) -> None:
+    for start in range(0, len(rows), _ROWS_PER_INSERT):
+        some = rows[start : start + _ROWS_PER_INSERT]
+        statement = _SQL["insert"].format(values=", ".join([_PLACEHOLDERS] * len(some)))
+        connection.execute(statement, list(chain.from_iterable(some)))
 
 
 @contextmanager

@@ -78,6 +78,11 @@ class State:
         peaks = self._peaks[space]
         return peaks[max(peaks)] if peaks else None
 
+    def last(self, space: str) -> bytes:
+        """The envelope of the log's last entry, or nothing."""
+        tip = self.tip(space)
+        return tip.envelope if tip else b""
+
     def membership_digest(self, space: str) -> bytes:
         found = self._memberships.get(space)
         return found.parsed_envelope(space).details_digest if found else b""

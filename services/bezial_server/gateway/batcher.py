@@ -1,8 +1,9 @@
-"""Sending together whatever queued while the last batch was in flight. There is no timer."""
+"""Sending together whatever queued while the last batch was in flight."""
 
 import asyncio
 from collections import deque
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from contextvars import Context
 from dataclasses import dataclass
 from typing import Generic, TypeVar
@@ -15,6 +16,9 @@ Result = TypeVar("Result")
 
 _BATCH_BYTES = 8 * MIB
 _BATCH_ITEMS = 1000
+_FEW_ITEMS = 128
+_FEW_BYTES = MIB
+_LOOP_PASSES_OF_A_CALL = 6  # from its arrival until it is queued here
 
 
 @dataclass(slots=True)
@@ -28,7 +32,12 @@ class _Group(Generic[Item, Result]):
 class Batcher(Generic[Item, Result]):
     """Items go out in the order given, one batch at a time. `send` returns one result per item."""
 
-    def __init__(self, name: str, send: Callable[[list[Item]], Awaitable[Sequence[Result]]]) -> None:
+    def __init__(
+        self, name: str, send: Callable[[list[Item]], Awaitable[Sequence[Result]]], linger_seconds: float = 0
+    ) -> None:
+        """With `linger_seconds`, a small batch waits that long for more, or until `hurry`."""
+        self._linger_seconds = linger_seconds
+        self._hurried = asyncio.Event()
         self._name = name
         self._send = send
         self._queue: deque[_Group[Item, Result]] = deque()
@@ -38,17 +47,31 @@ class Batcher(Generic[Item, Result]):
         """The items stay in one batch. If it fails, every group in it gets the error."""
         group: _Group[Item, Result] = _Group(items, size, tracing.origin(), asyncio.Future())
         self._queue.append(group)
+        if len(items) > _FEW_ITEMS or size > _FEW_BYTES:
+            self.hurry()
         if self._sender is None:
             self._sender = asyncio.create_task(self._drain(), context=Context())
         return group.done
+
+    def hurry(self) -> None:
+        """Sends all that is queued without lingering."""
+        if self._queue:
+            self._hurried.set()
 
     def abandon(self) -> None:
         if self._sender:
             self._sender.cancel()
 
     async def _drain(self) -> None:
+        groups: list[_Group[Item, Result]] = []
         while self._queue:
+            if self._linger_seconds:
+                await self._linger()
+            elif len(groups) > 1:
+                await self._admit_arrivals()
             groups = self._next_batch()
+            if not self._queue:
+                self._hurried.clear()
             try:
                 with tracing.batch(self._name, (group.origin for group in groups)):
                     results = await self._send([item for group in groups for item in group.items])
@@ -63,6 +86,20 @@ class Batcher(Generic[Item, Result]):
                     group.done.set_result(results[at : at + len(group.items)])
                 at += len(group.items)
         self._sender = None
+
+    async def _linger(self) -> None:
+        if len(self._queue) < _FEW_ITEMS:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(self._linger_seconds):
+                    await self._hurried.wait()
+
+    async def _admit_arrivals(self) -> None:
+        """Under load, lets the calls that the process has already received join this batch."""
+        queued = 0
+        while queued < len(self._queue) < _FEW_ITEMS:
+            queued = len(self._queue)
+            for _ in range(_LOOP_PASSES_OF_A_CALL):
+                await asyncio.sleep(0)
 
     def _next_batch(self) -> list[_Group[Item, Result]]:
         groups = []

@@ -69,10 +69,19 @@ SELECT f[1], f[2]::bigint, f[3]::bigint, f[4], f[5]::integer, f[6], f[7], f[8]::
     substr(:bytes, cut[5], cut[6] - cut[5])
 FROM json_to_recordset(CAST(:rows AS json)) AS (f text[], cut integer[])
 -- The shared locks cost no round trip, and hold this back only while a race's loser takes its turn.
-WHERE (SELECT count(pg_advisory_xact_lock_shared(lock)) FROM unnest(:locks::bigint[]) AS lock) > 0
+WHERE (
+    SELECT count(pg_advisory_xact_lock_shared(value::bigint)) FROM json_array_elements_text(CAST(:locks AS json))
+) > 0
+-- :lasts maps a space to the envelope, in hex, that its log must end in.
+AND NOT EXISTS (
+    SELECT FROM json_each_text(CAST(:lasts AS json)) AS l
+    WHERE decode(l.value, 'hex') IS DISTINCT FROM (
+        SELECT envelope FROM entries WHERE space = l.key ORDER BY sequence DESC LIMIT 1
+    )
+)
 
 -- name: take_turn
-SELECT count(pg_advisory_xact_lock(lock)) FROM unnest(:locks::bigint[]) AS lock
+SELECT count(pg_advisory_xact_lock(value::bigint)) FROM json_array_elements_text(CAST(:locks AS json))
 
 -- name: session
 SET search_path = pg_catalog, bezial, pg_temp;

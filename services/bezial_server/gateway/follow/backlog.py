@@ -25,6 +25,8 @@ _DRAIN_SECONDS = 20
 _RETRY_SECONDS = (0.05, 0.1, 0.25, 0.5, 1.0)
 _REMEMBERED_DOCUMENTS = 50_000
 _FEW_VERSIONS = 32
+# No writer waits for storage, so its syncs may as well be shared. The feed cuts the wait short.
+_LINGER_SECONDS = 0.2
 
 
 class Backlog:
@@ -33,7 +35,7 @@ class Backlog:
     def __init__(self, documents: Documents) -> None:
         self.versions = 0
         self._documents = documents
-        self._batcher = Batcher("store versions", self._store)
+        self._batcher = Batcher("store versions", self._store, _LINGER_SECONDS)
         self._bytes = 0
         self._versions_of: Counter[str] = Counter()
         self._has_room = asyncio.Event()
@@ -72,6 +74,7 @@ class Backlog:
 
     async def _flushed(self) -> None:
         if self._newest:
+            self._batcher.hurry()
             await asyncio.shield(self._newest)
 
     def _unknown(self, space: str, versions: dict[str, int]) -> list[str]:
