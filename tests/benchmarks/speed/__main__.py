@@ -16,7 +16,7 @@ PARTS = ("writes", "history", "adds", "ingest", "recall", "spaces")
 def main():
     parser = argparse.ArgumentParser(prog="python -m tests.benchmarks.speed", description=__doc__)
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS, help="the parts to run")
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=2)
     parser.add_argument("--scale", type=float, default=1, help="shrinks every size and duration")
     parser.add_argument(
         "--out", type=Path, default=Path("docs/speed"), help="other parts' results there stay"

@@ -1,6 +1,7 @@
 """From a write to a recallable fact."""
 
 import asyncio
+import re
 import time
 from collections import deque
 
@@ -10,17 +11,23 @@ from tests.benchmarks.speed.stage import WRITER, add_all, patient_client, settle
 from tests.benchmarks.speed.writes import WRITERS, write_until
 from tests.support.team import create_space_for
 
-_NOTES = 1500
+_NOTES = 1000
+_WARM_UP_NOTES = 2000  # until Neo4j has compiled its hot code
 _DOCUMENT_BYTES = 12_000  # ten times this is still embedded whole
 
 
 def run(stage):
-    ours, model = Series("Bezial"), Series("the embedding model alone")
+    ours, model = Series("Bezial"), Series("the embedding model alone, on the same statements")
+    whole = Series("the embedding model alone, one vector for each note")
     with stage.with_graph() as deployment, patient_client(deployment) as client:
-        _warm_up(deployment, client, stage.scaled(500))
+        _warm_up(deployment, client, stage.scaled(_WARM_UP_NOTES))
         for turn in range(stage.rounds):
             notes = texts.notes(stage.scaled(_NOTES), seed=turn)
-            model.record(*apart(model_baselines.embedding_rate, notes))
+            some = notes[: len(notes) // 2 + 1]
+            model.record(
+                *apart(model_baselines.embedding_rate, [re.findall(r"\S.*?\.", note) for note in some])
+            )
+            whole.record(*apart(model_baselines.embedding_rate, [[note] for note in some]))
             ours.record(*_until_recallable(deployment, client, notes))
         sizes = stage.scaled(10 * _DOCUMENT_BYTES), stage.scaled(_DOCUMENT_BYTES)
         costs = {f"{size // 1000} kB": _document_cost(deployment, client, size) for size in sizes}
@@ -28,6 +35,7 @@ def run(stage):
     memories = [Series(name).record(mib) for name, (_, mib) in costs.items()]
     return [
         Comparison("End to end, until recallable", "notes/s", ours, model, 0.5, 0.8),
+        Comparison("End to end, until recallable", "notes/s", ours, whole),
         Comparison("Ten times the document: time to ingest", "s", *times, 12, at_most=True),
         Comparison("Ten times the document: memory to ingest", "MiB", *memories, 12, at_most=True),
     ]

@@ -22,11 +22,11 @@ _mem0 = SimpleNamespace()
 
 
 def embedding_rate(notes):
-    """Notes a second, with a thread for each core."""
+    """Notes a second, with a thread for each core. Each note is a list of texts."""
     embed = embedder().embed_passages
     started = time.perf_counter()
     with ThreadPoolExecutor(os.cpu_count()) as threads:
-        list(threads.map(lambda note: embed([note]), notes))
+        list(threads.map(embed, notes))
     return len(notes) / (time.perf_counter() - started), (), memory_mib()
 
 

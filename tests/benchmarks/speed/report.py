@@ -25,8 +25,9 @@ def tables(rows):
         lines.append(
             f"| {row['work']} | {subject} | {baseline} | {_round(row['ratio'])}× | {targets}{missed} |"
         )
-    lines += ["", "| Also | |", "|---|---:|"]
-    lines += [f"| {row['work']} | {_round(row['value'])} {row['unit']} |" for row in rows if "value" in row]
+    if figures := [row for row in rows if "value" in row]:
+        lines += ["", "| Also | |", "|---|---:|"]
+        lines += [f"| {row['work']} | {_round(row['value'])} {row['unit']} |" for row in figures]
     return "\n".join(lines)
 
 
