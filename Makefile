@@ -67,7 +67,7 @@ twin:
 	$(RUN) python -m tests.twin $(ARGS)
 
 fuzz:
-	$(RUN) --group fuzz python -m tests.fuzz.markdown $(ARGS)
+	$(RUN) --group fuzz python -m tests.fuzz $(ARGS)
 
 bench:
 	$(RUN) --group bench python -m tests.benchmarks.speed $(ARGS)

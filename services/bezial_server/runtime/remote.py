@@ -28,8 +28,6 @@ _CHANNEL_OPTIONS = (
     ("grpc.enable_retries", 0),
     ("grpc.initial_reconnect_backoff_ms", 100),
     ("grpc.max_reconnect_backoff_ms", 500),
-    # A peer that restarts under the same name may have a new address. The default wait is 30 s.
-    ("grpc.dns_min_time_between_resolutions_ms", 1_000),
     # A restarted peer may have a new address. By default, a connection attempt may take 20 s and a name is
     # looked up again only after 30.
     ("grpc.min_reconnect_backoff_ms", 5_000),
