@@ -56,6 +56,7 @@ def run(stage):
             stage, deployment, partial(client.recall, small), partial(client.recall, large), few
         )
         graph_mib = memory_mib(graph)
+        small_cold, large_cold = _first_recalls(deployment, warm, small, large)
         log_bytes, graph_bytes = _store_sizes(deployment)
     facts = len(few) + len(many) + stage.scaled(1000)
 
@@ -69,9 +70,18 @@ def run(stage):
         tenfold("time", "s", large_seconds, small_seconds),
         tenfold("memory", "MiB", large_mib, small_mib),
         Figure("Graph service's peak memory, with 111,000 facts", "MiB", graph_mib),
+        Figure("Loading a space of 10,000 facts, for its first recall", "s", small_cold),
+        Figure("Loading a space of 100,000 facts, for its first recall", "s", large_cold),
         Figure("Postgres, for each add of one statement", "bytes", log_bytes / facts),
         Figure("Neo4j, for each such fact, without transaction logs", "bytes", graph_bytes / facts),
     ]
+
+
+def _first_recalls(deployment, warm, *spaces):
+    deployment.stop()
+    with patient_client(deployment.start()) as client:
+        settle(client, warm)  # loads the models
+        return [timed(settle, client, space) for space in spaces]
 
 
 def _store_sizes(deployment):

@@ -2,10 +2,14 @@
 
 import time
 from contextlib import ExitStack, contextmanager
-from functools import cached_property
+from functools import cached_property, partial
+
+import grpc
 
 from bezial import Add, BezialError, Client
 from bezial.v1 import storage_pb2, storage_pb2_grpc
+from bezial_server.core import errors
+from bezial_server.runtime.status import CODES
 from tests.support import servers
 from tests.support.deployment import Production, channel
 
@@ -76,10 +80,21 @@ def settle(client, space):
 
 
 def wait_for_storage(deployment, space, receipts):
+    """Asks for one version at a time. Polling `Stat` would list every key, and slow a bucket that is behind."""
     wanted = {receipt.path: receipt.version for receipt in sorted(receipts, key=lambda r: r.sequence)}
-    request = storage_pb2.StatRequest(space=space, paths=wanted)
     credential = [("authorization", f"Bearer {deployment.credential}")]
     with channel(deployment.address_of("storage")) as connection:
-        stat = storage_pb2_grpc.StorageServiceStub(connection).Stat
-        while any(o.latest_version < wanted[o.path] for o in stat(request, metadata=credential).objects):
-            time.sleep(0.05)
+        get = partial(storage_pb2_grpc.StorageServiceStub(connection).Get, metadata=credential)
+        for path, version in wanted.items():
+            while not _is_stored(get, storage_pb2.GetRequest(space=space, path=path, version=version)):
+                time.sleep(0.05)
+
+
+def _is_stored(get, request):
+    try:
+        get(request)
+    except grpc.RpcError as error:
+        if error.code() != CODES[errors.STORAGE_BEHIND]:
+            raise
+        return False
+    return True
