@@ -80,7 +80,7 @@ def settle(client, space):
 
 
 def wait_for_storage(deployment, space, receipts):
-    """Asks for one version at a time. Polling `Stat` would list every key, and slow a bucket that is behind."""
+    """Polling `Stat` instead would list every key, and slow a bucket that is behind."""
     wanted = {receipt.path: receipt.version for receipt in sorted(receipts, key=lambda r: r.sequence)}
     credential = [("authorization", f"Bearer {deployment.credential}")]
     with channel(deployment.address_of("storage")) as connection:
