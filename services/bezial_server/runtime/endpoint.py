@@ -59,14 +59,16 @@ class _Method:
     def __init__(self, endpoint: Endpoint, method: MethodDescriptor) -> None:
         self._admit = endpoint.admit
         self._run = getattr(endpoint.implementation, method_name(method))
-        self._streams = method.server_streaming
+        self._descriptor = method
         self._request_class = GetMessageClass(method.input_type)
         self._labels = endpoint.descriptor.name, method.name
         self._name = "/".join(self._labels)
         self._seconds = metrics.RPC_SECONDS.labels(*self._labels)
 
     def handler(self) -> "grpc.RpcMethodHandler[bytes, bytes]":
-        if self._streams:
+        if self._descriptor.client_streaming:
+            return grpc.stream_stream_rpc_method_handler(self._each)
+        if self._descriptor.server_streaming:
             return grpc.unary_stream_rpc_method_handler(self._stream)
         return grpc.unary_unary_rpc_method_handler(self._unary)
 
@@ -82,6 +84,11 @@ class _Method:
             finally:
                 self._seconds.observe(time.perf_counter() - started)
         return await context.abort(*to_status(failure))
+
+    async def _each(self, _requests: object, context: Context) -> None:
+        """Answers a stream's requests in turn, each as if it were a call of its own."""
+        while isinstance(data := await context.read(), bytes):
+            await context.write(await self._unary(data, context))
 
     async def _stream(self, data: bytes, context: Context) -> AsyncIterator[Any]:
         started = time.perf_counter()

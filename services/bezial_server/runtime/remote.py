@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
+from functools import partial
 from types import SimpleNamespace
 from typing import Any
 
@@ -17,6 +18,7 @@ from bezial_server.runtime import keys, tls, tracing
 from bezial_server.runtime.endpoint import method_name
 from bezial_server.runtime.settings import Settings
 from bezial_server.runtime.status import from_status
+from bezial_server.runtime.stream import REUSE_SECONDS, ReusedStream
 
 _TIMEOUT_SECONDS = 20
 # These may wait for a model to download, an LLM to answer or a large space to load.
@@ -67,17 +69,26 @@ async def connect(descriptor: ServiceDescriptor, address: str, settings: Setting
 def _remote_call(
     channel: grpc.aio.Channel, method: MethodDescriptor, service: str, credential: str
 ) -> Callable[[Message], Awaitable[Any]]:
-    send: Any = channel.unary_unary(
+    signature: tuple[str, Any, Any] = (
         f"/{method.containing_service.full_name}/{method.name}",
-        request_serializer=GetMessageClass(method.input_type).SerializeToString,
-        response_deserializer=GetMessageClass(method.output_type).FromString,
+        GetMessageClass(method.input_type).SerializeToString,
+        GetMessageClass(method.output_type).FromString,
     )
+    send: Any = channel.unary_unary(*signature)
     authorization = ("authorization", f"Bearer {credential}")
     timeout = _SLOW_METHODS.get(method.name, _TIMEOUT_SECONDS)
+    stream = None
+    if method.client_streaming:
+        opener = channel.stream_stream(*signature)
+        stream = ReusedStream(partial(opener, timeout=timeout + REUSE_SECONDS, metadata=(authorization,)))
 
     async def call(request: Message) -> Any:
+        trace = tracing.outgoing_headers()
         try:
-            return await send(request, timeout=timeout, metadata=(authorization, *tracing.outgoing_headers()))
+            # A stream's headers are sent once, so a traced request gets a call of its own.
+            if stream and not trace:
+                return await stream.send(request)
+            return await send(request, timeout=timeout, metadata=(authorization, *trace))
         except grpc.aio.AioRpcError as error:
             raise _as_failure(error, service) from error
 

@@ -38,7 +38,7 @@ class AuditServiceStub(object):
         Args:
             channel: A grpc.Channel.
         """
-        self.Append = channel.unary_unary(
+        self.Append = channel.stream_stream(
                 '/bezial.v1.AuditService/Append',
                 request_serializer=bezial_dot_v1_dot_audit__pb2.AppendRequest.SerializeToString,
                 response_deserializer=bezial_dot_v1_dot_audit__pb2.AppendResponse.FromString,
@@ -77,9 +77,10 @@ class AuditServiceServicer(object):
     create-space, set-member or remove-member entry. The space "_service" is the service's own log.
     """
 
-    def Append(self, request, context):
+    def Append(self, request_iterator, context):
         """Commits entries, and returns once they are durable. The only call that changes anything. Items are
         checked in order, each against the log as the earlier ones left it, and fail one by one.
+        Each request gets one response, in order. A request that fails as a whole ends the stream.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -123,7 +124,7 @@ class AuditServiceServicer(object):
 
 def add_AuditServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
-            'Append': grpc.unary_unary_rpc_method_handler(
+            'Append': grpc.stream_stream_rpc_method_handler(
                     servicer.Append,
                     request_deserializer=bezial_dot_v1_dot_audit__pb2.AppendRequest.FromString,
                     response_serializer=bezial_dot_v1_dot_audit__pb2.AppendResponse.SerializeToString,
@@ -169,7 +170,7 @@ class AuditService(object):
     """
 
     @staticmethod
-    def Append(request,
+    def Append(request_iterator,
             target,
             options=(),
             channel_credentials=None,
@@ -179,8 +180,8 @@ class AuditService(object):
             wait_for_ready=None,
             timeout=None,
             metadata=None):
-        return grpc.experimental.unary_unary(
-            request,
+        return grpc.experimental.stream_stream(
+            request_iterator,
             target,
             '/bezial.v1.AuditService/Append',
             bezial_dot_v1_dot_audit__pb2.AppendRequest.SerializeToString,

@@ -37,9 +37,10 @@ class AuditServiceStub:
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> AuditServiceAsyncStub: ...
-    Append: _grpc.UnaryUnaryMultiCallable[_audit_pb2.AppendRequest, _audit_pb2.AppendResponse]
+    Append: _grpc.StreamStreamMultiCallable[_audit_pb2.AppendRequest, _audit_pb2.AppendResponse]
     """Commits entries, and returns once they are durable. The only call that changes anything. Items are
     checked in order, each against the log as the earlier ones left it, and fail one by one.
+    Each request gets one response, in order. A request that fails as a whole ends the stream.
     """
     Lookup: _grpc.UnaryUnaryMultiCallable[_audit_pb2.LookupRequest, _audit_pb2.LookupResponse]
     """Reads the log's tip, its newest membership entry and some documents' entries, as of one moment."""
@@ -61,9 +62,10 @@ class AuditServiceAsyncStub(AuditServiceStub):
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
-    Append: _aio.UnaryUnaryMultiCallable[_audit_pb2.AppendRequest, _audit_pb2.AppendResponse]  # type: ignore[assignment]
+    Append: _aio.StreamStreamMultiCallable[_audit_pb2.AppendRequest, _audit_pb2.AppendResponse]  # type: ignore[assignment]
     """Commits entries, and returns once they are durable. The only call that changes anything. Items are
     checked in order, each against the log as the earlier ones left it, and fail one by one.
+    Each request gets one response, in order. A request that fails as a whole ends the stream.
     """
     Lookup: _aio.UnaryUnaryMultiCallable[_audit_pb2.LookupRequest, _audit_pb2.LookupResponse]  # type: ignore[assignment]
     """Reads the log's tip, its newest membership entry and some documents' entries, as of one moment."""
@@ -86,11 +88,12 @@ class AuditServiceServicer(metaclass=_abc_1.ABCMeta):
     @_abc_1.abstractmethod
     def Append(
         self,
-        request: _audit_pb2.AppendRequest,
+        request_iterator: _MaybeAsyncIterator[_audit_pb2.AppendRequest],
         context: _ServicerContext,
-    ) -> _typing.Union[_audit_pb2.AppendResponse, _abc.Awaitable[_audit_pb2.AppendResponse]]:
+    ) -> _typing.Union[_abc.Iterator[_audit_pb2.AppendResponse], _abc.AsyncIterator[_audit_pb2.AppendResponse]]:
         """Commits entries, and returns once they are durable. The only call that changes anything. Items are
         checked in order, each against the log as the earlier ones left it, and fail one by one.
+        Each request gets one response, in order. A request that fails as a whole ends the stream.
         """
 
     @_abc_1.abstractmethod
