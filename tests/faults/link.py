@@ -51,16 +51,18 @@ class _Caller(asyncio.Protocol):
         self._callers = callers
         self._transport = self._upstream = self._connecting = None
         self._deaf = False
+        self._early = bytearray()  # Python before 3.11.4 ignores a `pause_reading` in `connection_made`
 
     def connection_made(self, transport):
         self._transport = transport
         self._callers.add(self)
         _send_at_once(transport)
-        transport.pause_reading()
         self._connecting = asyncio.create_task(self._connect())
 
     def data_received(self, data):
-        if not self._upstream.is_closing():
+        if self._upstream is None:
+            self._early += data
+        elif not self._upstream.is_closing():
             self._upstream.write(data)
 
     def connection_lost(self, _):
@@ -92,7 +94,7 @@ class _Caller(asyncio.Protocol):
         except OSError:
             self.cut()
         else:
-            self._transport.resume_reading()
+            self.data_received(self._early)
 
 
 class _Upstream(asyncio.Protocol):
