@@ -1,6 +1,7 @@
 import asyncio
 
 from bezial.v1 import memory_pb2 as pb
+from bezial_server.gateway.batcher import Batcher
 from tests.gateway.in_process import ANA, Wrapper, gateway_over
 
 
@@ -26,3 +27,12 @@ async def test_a_recall_does_not_wait_for_another_spaces_versions_to_be_stored(t
         answer = await memory.recall(ANA, pb.RecallRequest(space="quiet", query="kettle"))
         slow.released.set()
     assert [fact.text for fact in answer.facts] == ["The kettle is new."]
+
+
+async def test_many_versions_in_small_groups_do_not_wait_for_more():
+    async def send(items):
+        return items
+
+    batcher = Batcher("store versions", send, linger_seconds=3600)
+    groups = [list(range(start, start + 50)) for start in range(0, 200, 50)]
+    assert await asyncio.gather(*(batcher.submit(group, size=1) for group in groups)) == groups

@@ -88,7 +88,7 @@ class Batcher(Generic[Item, Result]):
         self._sender = None
 
     async def _linger(self) -> None:
-        if len(self._queue) < _FEW_ITEMS:
+        if sum(len(group.items) for group in self._queue) < _FEW_ITEMS:
             with suppress(TimeoutError):
                 async with asyncio.timeout(self._linger_seconds):
                     await self._hurried.wait()

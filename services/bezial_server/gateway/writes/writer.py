@@ -25,7 +25,7 @@ from bezial_server.gateway.writes.attempt import Attempt, Committed, Proposal, f
 from bezial_server.gateway.writes.draft import Draft, Effect, Mutation
 from bezial_server.runtime import metrics, tracing
 
-_TURN_ATTEMPTS = 500
+_TURN_ATTEMPTS = 128  # other calls wait while a turn is planned
 _TURN_BYTES = 8 * MIB
 _CACHED_HEADS = 50_000
 _YIELD_SECONDS = 0.004  # doubled for each time that another gateway has lost in a row
