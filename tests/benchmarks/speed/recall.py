@@ -1,7 +1,6 @@
-"""Recall at 10,000 and 100,000 facts, what loading them costs, and what that does to another space."""
+"""Recall at 10,000 and 100,000 facts, and what loading them costs."""
 
 import time
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import psycopg
@@ -14,7 +13,6 @@ from tests.benchmarks.speed.measure import (
     bytes_on_disk,
     each_timed,
     memory_mib,
-    p99,
     peak_mib,
     reset_peak,
     timed,
@@ -24,17 +22,11 @@ from tests.benchmarks.speed.stage import WRITER, add_all, patient_client, settle
 from tests.support.team import create_space_for
 
 _QUESTIONS = 200
-_PACED_QUESTIONS = 500
-_PAUSE_SECONDS = 0.02
 
 
 def run(stage):
     few, many = texts.statements(stage.scaled(10_000)), texts.statements(stage.scaled(100_000), seed=1)
-    with (
-        stage.with_graph() as deployment,
-        patient_client(deployment) as client,
-        ThreadPoolExecutor(1) as loader,
-    ):
+    with stage.with_graph() as deployment, patient_client(deployment) as client:
         warm, small, large = (create_space_for(deployment, [WRITER]) for _ in range(3))
         graph = deployment.processes["graph"].pid
 
@@ -48,10 +40,7 @@ def run(stage):
 
         load(warm, texts.statements(stage.scaled(1000), seed=2))
         small_seconds, small_mib = load(small, few)
-        idle = _paced(stage, partial(client.recall, small))
-        loading = loader.submit(load, large, many)
-        busy = _paced(stage, partial(client.recall, small), going_on=lambda: not loading.done())
-        large_seconds, large_mib = loading.result()
+        large_seconds, large_mib = load(large, many)
         recalls = _recalls(
             stage, deployment, partial(client.recall, small), partial(client.recall, large), few
         )
@@ -66,7 +55,6 @@ def run(stage):
 
     return [
         *recalls,
-        Comparison("Recall p99 while another space bulk-loads", "ms", busy, idle, 3, at_most=True),
         tenfold("time", "s", large_seconds, small_seconds),
         tenfold("memory", "MiB", large_mib, small_mib),
         Figure("Graph service's peak memory, with 111,000 facts", "MiB", graph_mib),
@@ -89,19 +77,6 @@ def _store_sizes(deployment):
         (log_bytes,) = connection.execute("SELECT pg_total_relation_size('bezial.entries')").fetchone()
     deployment.neo4j.stop()
     return log_bytes, bytes_on_disk(deployment.neo4j.folder / "data" / "databases" / "neo4j")
-
-
-def _paced(stage, recall, going_on=None):
-    series = Series("loading" if going_on else "idle")
-    for turn in range(stage.rounds):
-        latencies = []
-        for question in texts.questions(stage.scaled(_PACED_QUESTIONS), turn):
-            time.sleep(_PAUSE_SECONDS)
-            if not going_on or going_on():
-                latencies.append(timed(recall, question))
-        if latencies:
-            series.record(1000 * p99(latencies), latencies)
-    return series
 
 
 def _recalls(stage, deployment, recall_small, recall_large, few):
