@@ -51,41 +51,48 @@ def batch_of_new_files():
 
 def run(stage):
     seconds, baseline_seconds = _SECONDS * stage.scale, _BASELINE_SECONDS * stage.scale
-    pygit2 = (
-        Series("pygit2 with fsync"),
-        partial(apart, git_baselines.pygit2_writes, baseline_seconds, WRITERS),
-    )
+    pygit2 = "pygit2 with fsync", partial(apart, git_baselines.pygit2_writes, baseline_seconds, WRITERS)
     command_line = (
-        Series("git command line, 10,000 files"),
+        "git command line, 10,000 files",
         partial(git_baselines.command_line_writes, baseline_seconds, WRITERS, 10_000),
     )
     boto = (
-        Series("plain boto3 PUT"),
+        "plain boto3 PUT",
         lambda: apart(_put_objects, stage.minio.endpoint, stage.minio.create_bucket(), baseline_seconds),
     )
 
     def bezial(send, writers, deploy=stage.feed_paused):
-        return Series("Bezial"), partial(_sustain, deploy, send, writers, seconds)
+        return partial(_sustain, deploy, send, writers, seconds)
 
-    many = bezial(own_file, WRITERS)
     on_s3 = bezial(own_file, WRITERS, lambda: stage.feed_paused(stage.minio))
-    rows = [
-        ("32 writers, one call per write", many, pygit2, 5, 10),
-        ("32 writers, one call per write", many, command_line, 30, 75),
-        ("Batches", bezial(batch, _BATCH_WRITERS), pygit2, 8, 30),
-        ("Batches, each item a new file", bezial(batch_of_new_files(), _BATCH_WRITERS), pygit2, 8, 30),
-        ("One writer", bezial(own_file, 1), pygit2, 1, 1.5),
-        ("32 writers adding to one note", bezial(one_note, WRITERS), pygit2, 5, 10),
-        ("32 writers, S3 on MinIO", on_s3, boto, 0.7, 1),
-        ("32 writers, embedded server", bezial(own_file, WRITERS, Embedded), pygit2, None, None),
+    # Each baseline has its target and goal.
+    trials = [
+        (
+            "32 writers, one call per write",
+            bezial(own_file, WRITERS),
+            (pygit2, 5, 10),
+            (command_line, 30, 75),
+        ),
+        ("Batches", bezial(batch, _BATCH_WRITERS), (pygit2, 8, 30)),
+        ("Batches, each item a new file", bezial(batch_of_new_files(), _BATCH_WRITERS), (pygit2, 8, 30)),
+        ("One writer", bezial(own_file, 1), (pygit2, 1, 1.5)),
+        ("32 writers adding to one note", bezial(one_note, WRITERS), (pygit2, 5, 10)),
+        ("32 writers, S3 on MinIO", on_s3, (boto, 0.7, 1)),
+        ("32 writers, embedded server", bezial(own_file, WRITERS, Embedded), (pygit2, None, None)),
     ]
-    sides = {id(side): side for _, subject, baseline, *_ in rows for side in (baseline, subject)}
+    comparisons, turns = [], []
+    for work, measure, *baselines in trials:
+        ours = Series("Bezial")
+        turns.append((ours, measure))
+        # A shared machine's speed drifts, so a baseline is measured anew beside each trial.
+        for (name, measure_baseline), must, goal in baselines:
+            theirs = Series(name)
+            turns.append((theirs, measure_baseline))
+            comparisons.append(Comparison(work, _UNIT, ours, theirs, must, goal))
     for _ in range(stage.rounds):
-        for series, measure in sides.values():
+        for series, measure in turns:
             series.record(*measure())
-    return [
-        Comparison(work, _UNIT, ours[0], theirs[0], must, goal) for work, ours, theirs, must, goal in rows
-    ]
+    return comparisons
 
 
 async def write_until(finished, deployment, space, send, writers, notes):
