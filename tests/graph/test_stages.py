@@ -12,7 +12,7 @@ from bezial_server.graph.judge.judge import Judge
 from bezial_server.graph.markdown import bounds
 from bezial_server.graph.models.embedding import load_embedder
 from bezial_server.graph.service import open_service
-from bezial_server.graph.spaces import saving, space, tools
+from bezial_server.graph.spaces import rests, saving, space, tools
 from bezial_server.graph.spaces.stages import Stages
 from tests.graph.team import PRIVATE, Client, Log, texts
 
@@ -88,6 +88,37 @@ async def test_nobody_waits_for_facts_that_they_do_not_see(embedder, sqlite_grap
     assert (await sqlite_graph.recall("ben", "barge")).pending == 0
     assert await asyncio.to_thread(embedder.gate.reached.wait, 60)
     embedder.gate.opened.set()
+
+
+async def test_the_models_rest_while_there_is_more_to_read(embedder, sqlite_graph, log):
+    await sqlite_graph.feed()
+    for vessel in ("barge", "ferry", "tug"):
+        log.add("ana", f"The {vessel} is late.")
+    await apply_one_change(sqlite_graph)
+    other = Client(sqlite_graph.service, Log())
+    other.log.add("cy", "The van is hired.")
+    await other.recall("ben", "van")
+    assert len(embedder.texts) == 1  # the other space's
+
+    assert (await sqlite_graph.query("ben", "recall", query="barge")).pending == 0
+    await apply_one_change(sqlite_graph)
+    other.log.add("cy", "The bus is full.")
+    await other.recall("ben", "bus")
+    assert len(embedder.texts) == 3
+
+
+async def test_the_models_go_on_if_the_rest_of_the_log_never_comes(embedder, sqlite_graph, log, monkeypatch):
+    monkeypatch.setattr(rests, "_LONGEST_SECONDS", 0.01)
+    await sqlite_graph.feed()
+    log.add("ana", "The barge is slow.")
+    log.add("ana", "The ferry is late.")
+    await apply_one_change(sqlite_graph)
+    assert await asyncio.to_thread(embedder.gate.reached.wait, 60)
+    embedder.gate.opened.set()
+
+
+async def apply_one_change(graph):
+    await graph.service.apply(graph.request((await graph.cursors()).serving, 1))
 
 
 async def test_a_correction_applies_once_it_is_judged(judge_gate, sqlite_graph, log):

@@ -27,6 +27,7 @@ from bezial_server.graph.extraction.types import Extractor
 from bezial_server.graph.spaces.answers import StoredAnswers
 from bezial_server.graph.spaces.backlog import Backlog
 from bezial_server.graph.spaces.cache import SpaceCache
+from bezial_server.graph.spaces.changes import has_more_to_read
 from bezial_server.graph.spaces.identities import identities
 from bezial_server.graph.spaces.index_files import IndexFiles
 from bezial_server.graph.spaces.queries import SpaceQuery
@@ -114,10 +115,19 @@ class GraphService:
         return graph_pb2.GetCursorsResponse(cursors=await self._change(request.space, Space.cursors))
 
     async def apply(self, request: graph_pb2.ApplyRequest) -> graph_pb2.ApplyResponse:
-        priority, is_small = (await self._tools()).priority, request.ByteSize() <= _SMALL_APPLY_BYTES
-        with priority.going_first(request.space) if is_small else nullcontext():
-            cursors = await self._change(request.space, lambda space: space.apply(request))
-        return graph_pb2.ApplyResponse(cursors=cursors)
+        tools, is_small = await self._tools(), request.ByteSize() <= _SMALL_APPLY_BYTES
+
+        async def apply(space: Space) -> graph_pb2.Cursors:
+            cursors = await space.apply(request)
+            # An LLM's reading leaves the processor free.
+            if tools.extractor.reads_alone and has_more_to_read(request, cursors):
+                self._backlog.rests.begin(space.name)
+            else:
+                self._backlog.rests.end(space.name)
+            return cursors
+
+        with tools.priority.going_first(request.space) if is_small else nullcontext():
+            return graph_pb2.ApplyResponse(cursors=await self._change(request.space, apply))
 
     async def start_rebuild(self, request: graph_pb2.StartRebuildRequest) -> graph_pb2.StartRebuildResponse:
         cursors = await self._change(request.space, lambda space: space.start_rebuild(request.lost_erasure))

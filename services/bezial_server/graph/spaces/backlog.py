@@ -8,6 +8,7 @@ from contextlib import AbstractAsyncContextManager, nullcontext, suppress
 from dataclasses import dataclass, field
 
 from bezial_server.core.errors import Failure
+from bezial_server.graph.spaces.rests import Rests
 from bezial_server.graph.store.manifest import Stage
 from bezial_server.graph.threads.priority import FEW_ITEMS
 from bezial_server.graph.threads.workers import Workers
@@ -41,6 +42,7 @@ class _Queue:
 
 class Backlog:
     def __init__(self, workers: Workers, take_turn: TakeTurn, is_loaded: Callable[[str], bool]) -> None:
+        self.rests = Rests()
         self._is_loaded = is_loaded
         self._workers = workers
         self._take_turn = take_turn
@@ -58,6 +60,7 @@ class Backlog:
 
     def close(self) -> None:
         self._closing.set()
+        self.rests.end_all()
 
     def failure(self, space: str, stage: Stage) -> str:
         """Why the stage's last turn in that space failed, if it did."""
@@ -73,6 +76,7 @@ class Backlog:
         queue, failures = self._queues[stage], 0
         try:
             while (run.left or run.woken) and not self._closing.is_set():
+                await self.rests.over(space)
                 try:
                     async with self._place_in_queue(space, queue, run):
                         await self._timed_turn(space, stage, run)

@@ -43,3 +43,10 @@ def cursor_moved() -> Failure:
 def erasure_differs(erasures: Erasures) -> Failure:
     message = "The changes and the graph are not from after the same erasure."
     return Failure(errors.ERASURE_DIFFERS, message, begun=erasures.begun, finished=erasures.finished)
+
+
+def has_more_to_read(request: graph_pb2.ApplyRequest, after: graph_pb2.Cursors) -> bool:
+    """Whether the request was for the generation in use, and has left that short of the log's end."""
+    sent_up_to = request.after.position.sequence + len(request.changes)
+    is_short = not request.reaches_tip or after.serving.position.sequence < sent_up_to
+    return after.serving.generation == request.after.generation and is_short

@@ -89,7 +89,7 @@ class SpaceQuery:
             elif all(loaded.done(stage) >= cursor for stage, cursor in needed.items()):
                 return loaded
             else:
-                with suppress(TimeoutError):
+                with suppress(TimeoutError), self._backlog.rests.suspended(space.name):
                     async with asyncio.timeout_at(deadline):
                         await space.progressed()
 
