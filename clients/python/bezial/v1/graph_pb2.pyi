@@ -421,11 +421,14 @@ class QueryRequest(_message.Message):
     RELATED_FIELD_NUMBER: _builtins.int
     BRIEFING_FIELD_NUMBER: _builtins.int
     WAIT_FIELD_NUMBER: _builtins.int
+    EXPECTS_APPLY_FIELD_NUMBER: _builtins.int
     space: _builtins.str
     principal: _builtins.str
     """To one who is not a member at the cursor, the space is SPACE_NOT_FOUND."""
     min_sequence: _builtins.int
     """If the cursor is before this, or no generation is in use, the call is GRAPH_BEHIND."""
+    expects_apply: _builtins.bool
+    """An Apply up to `min_sequence` is on its way, so the graph waits a moment for it before GRAPH_BEHIND."""
     @_builtins.property
     def recall(self) -> _memory_pb2.RecallRequest: ...
     @_builtins.property
@@ -469,10 +472,11 @@ class QueryRequest(_message.Message):
         related: Global___RelatedRequest | None = ...,
         briefing: _memory_pb2.GetBriefingRequest | None = ...,
         wait: _duration_pb2.Duration | None = ...,
+        expects_apply: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["briefing", b"briefing", "conflicts", b"conflicts", "entities", b"entities", "fact", b"fact", "fact_graph", b"fact_graph", "facts", b"facts", "file_map", b"file_map", "query", b"query", "recall", b"recall", "related", b"related", "status", b"status", "wait", b"wait"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["briefing", b"briefing", "conflicts", b"conflicts", "entities", b"entities", "fact", b"fact", "fact_graph", b"fact_graph", "facts", b"facts", "file_map", b"file_map", "min_sequence", b"min_sequence", "principal", b"principal", "query", b"query", "recall", b"recall", "related", b"related", "space", b"space", "status", b"status", "wait", b"wait"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["briefing", b"briefing", "conflicts", b"conflicts", "entities", b"entities", "expects_apply", b"expects_apply", "fact", b"fact", "fact_graph", b"fact_graph", "facts", b"facts", "file_map", b"file_map", "min_sequence", b"min_sequence", "principal", b"principal", "query", b"query", "recall", b"recall", "related", b"related", "space", b"space", "status", b"status", "wait", b"wait"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_query: _TypeAlias = _typing.Literal["recall", "file_map", "fact_graph", "entities", "conflicts", "fact", "facts", "status", "related", "briefing"]  # noqa: Y015
     _WhichOneofArgType_query: _TypeAlias = _typing.Literal["query", b"query"]  # noqa: Y015

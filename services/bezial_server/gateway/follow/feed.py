@@ -127,12 +127,10 @@ class Feed:
         is_moving = space in self._following and not known.failure
         return known.cursors.serving.position.sequence if is_moving and known.cursors else 0
 
-    async def while_short_of(self, space: str, sequence: int) -> None:
-        while 0 < self.cursor_in_motion(space) < sequence:
-            following = self._following[space]
-            following.woken = True
+    def hurry(self, space: str) -> None:
+        """The next turn starts without gathering more entries."""
+        if following := self._following.get(space):
             following.wanted.set()
-            await following.turn_ended.wait()
 
     def waits_for_storage(self, space: str) -> bool:
         return space in self._following and self._following[space].waits_for_storage

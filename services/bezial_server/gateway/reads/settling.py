@@ -97,9 +97,12 @@ class Views:
         self, state: SpaceState, query: graph_pb2.QueryRequest, wait: float, give_up: float
     ) -> graph_pb2.QueryResponse:
         graph = self._feed.graph(query.space)
-        # Just after a write, asking first would only bring the news that the graph is behind.
+        # Just after a write, the graph starts on the query while the write is on its way.
         if (cursor := self._feed.cursor_in_motion(query.space)) and cursor < query.min_sequence:
-            await self._feed.while_short_of(query.space, await self._last_that_matters(state, query, cursor))
+            query.min_sequence = await self._last_that_matters(state, query, cursor)
+            if query.min_sequence > cursor:
+                query.expects_apply = True
+                self._feed.hurry(query.space)
         while True:
             query.wait.FromNanoseconds(round(1e9 * min(wait, _longest_wait(give_up))))
             try:
@@ -108,6 +111,7 @@ class Views:
                 if failure.reason != errors.GRAPH_BEHIND:
                     raise
                 cursor = int(failure.metadata.get("sequence", 0))
+            query.expects_apply = False
             needed = await self._last_that_matters(state, query, cursor)
             self._feed.wake(query.space)
             if needed <= cursor and needed < query.min_sequence:

@@ -13,6 +13,7 @@ from bezial_server.core.errors import Failure
 from bezial_server.graph.index.visible_facts import VisibleFacts
 from bezial_server.graph.spaces.backlog import Backlog
 from bezial_server.graph.spaces.loaded_graph import LoadedGraph
+from bezial_server.graph.spaces.query_vector import QueryVector
 from bezial_server.graph.spaces.space import Space
 from bezial_server.graph.spaces.tools import Tools
 from bezial_server.graph.spaces.traversal import Traversal, is_traversal
@@ -24,6 +25,8 @@ from bezial_server.graph.views.briefing.answer import Briefing
 from bezial_server.graph.views.filters import Look, look_at
 from bezial_server.graph.views.pending import cursor_needed, pending
 from bezial_server.graph.views.recall import Recall
+
+_Load = Callable[[], Awaitable[LoadedGraph]]
 
 _VIEWS: dict[str, Callable[[Look, str, Any], Any]] = {
     "file_map": file_map.get_file_map,
@@ -41,6 +44,7 @@ _WAITS_FOR: dict[str, tuple[Stage, ...]] = {
     "file_map": (),
     "status": (),
 }
+_WAIT_FOR_APPLY_SECONDS = 0.25  # after that the gateway waits, since it learns why an Apply does not come
 
 
 class SpaceQuery:
@@ -56,8 +60,33 @@ class SpaceQuery:
         self._store = store
         self._workers = workers
         self._backlog = backlog
+        self._search = _search_of(request, tools)
+        text = self._search.query if self._search else ""
+        self._vector = QueryVector(text, tools.embedder) if text and tools.embedder else None
 
-    async def run(self, space: Space, load: Callable[[], Awaitable[LoadedGraph]]) -> graph_pb2.QueryResponse:
+    async def run(self, space: Space, load: _Load) -> graph_pb2.QueryResponse:
+        if not (self._request.expects_apply and self._is_behind(space)):
+            return await self._answer(space, load)
+        embedding = self._workers.start(self._embed_ahead(space))
+        try:
+            with self._tools.priority.going_first(space.name), suppress(TimeoutError):
+                async with asyncio.timeout(_WAIT_FOR_APPLY_SECONDS):
+                    while self._is_behind(space):
+                        await space.progressed()
+            return await self._answer(space, load)
+        finally:
+            embedding.cancel()
+
+    def _is_behind(self, space: Space) -> bool:
+        """Only a graph that is in memory tells of its progress."""
+        return bool(space.ready(0)) and not space.ready(self._request.min_sequence)
+
+    async def _embed_ahead(self, space: Space) -> None:
+        if self._vector:
+            async with space.query_slots:
+                await self._workers.query(self._vector.get)
+
+    async def _answer(self, space: Space, load: _Load) -> graph_pb2.QueryResponse:
         loaded = await self._settled(space, load)
         async with space.query_slots:
             if is_traversal(self._request):
@@ -66,11 +95,11 @@ class SpaceQuery:
             if self._kind == "status":
                 return await self._status(loaded)
             with self._tools.priority.going_first(space.name):
-                if self._kind in ("recall", "briefing"):
-                    return await self._search(loaded)
+                if self._search:
+                    return await self._found(loaded, self._search)
                 return await self._workers.query(partial(self._view, loaded))
 
-    async def _settled(self, space: Space, load: Callable[[], Awaitable[LoadedGraph]]) -> LoadedGraph:
+    async def _settled(self, space: Space, load: _Load) -> LoadedGraph:
         """The graph in use, once the stages have done the caller's facts or the wait is over."""
         now = asyncio.get_running_loop().time
         deadline = now() + self._request.wait.ToNanoseconds() / 1e9
@@ -116,18 +145,12 @@ class SpaceQuery:
                 answer.pending = self._pending(loaded, look, self._stages)
             return self._response(loaded, answer)
 
-    async def _search(self, loaded: LoadedGraph) -> graph_pb2.QueryResponse:
+    async def _found(self, loaded: LoadedGraph, search: Recall | Briefing) -> graph_pb2.QueryResponse:
         """The query is embedded on one thread while its words are matched on another."""
         loaded.check_member(self._request.principal)
-        request, is_recall = self._request, self._kind == "recall"
-        search = (
-            Recall.of(request.recall, self._tools.warnings) if is_recall else Briefing.of(request.briefing)
-        )
-        embedder = self._tools.embedder if search.query else None
         embedded = loaded.done(Stage.EMBED)  # vectors that come later may miss the answer
-        products = embedder and self._workers.beside(
-            lambda: loaded.products_with(embedder.embed_query(search.query))
-        )
+        vector = self._vector
+        products = vector and self._workers.beside(lambda: loaded.products_with(vector.get()))
 
         def answer() -> graph_pb2.QueryResponse:
             with loaded.read_as(self._request.principal) as look:
@@ -171,3 +194,9 @@ class SpaceQuery:
                     status.estimate.FromTimedelta(timedelta(seconds=seconds))
         response.status.sequence = response.position.sequence
         return response
+
+
+def _search_of(request: graph_pb2.QueryRequest, tools: Tools) -> Recall | Briefing | None:
+    if request.HasField("recall"):
+        return Recall.of(request.recall, tools.warnings)
+    return Briefing.of(request.briefing) if request.HasField("briefing") else None

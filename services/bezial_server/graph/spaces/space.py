@@ -153,7 +153,7 @@ class Space:
         return loaded.done(stage) - first, max(loaded.ready_for(stage) - loaded.done(stage), 0)
 
     async def progressed(self) -> None:
-        """Returns when a stage has done more, or a graph has left memory. It may be cancelled."""
+        """Returns when any stage has done more, or a graph has left memory. It may be cancelled."""
         await self._progressed.wait()
 
     def ready(self, min_sequence: int) -> LoadedGraph | None:
@@ -215,6 +215,7 @@ class Space:
 
         await self._commit(advance, lambda _: reached.number, encoded)
         await self._workers.bulk(lambda: loaded.publish(reached, batch))
+        self._announce_progress()
         self._save_later(loaded)
 
     async def _take_stage_step(self, loaded: LoadedGraph, stage: Stage) -> None:
