@@ -76,6 +76,8 @@ class Backlog:
         queue, failures = self._queues[stage], 0
         try:
             while (run.left or run.woken) and not self._closing.is_set():
+                if stage is Stage.EMBED and 0 < run.left <= FEW_ITEMS:
+                    await self.rests.gathered(space)
                 await self.rests.over(space)
                 try:
                     async with self._place_in_queue(space, queue, run):

@@ -87,7 +87,8 @@ class SpaceQuery:
                 await self._workers.query(self._vector.get)
 
     async def _answer(self, space: Space, load: _Load) -> graph_pb2.QueryResponse:
-        loaded = await self._settled(space, load)
+        with self._backlog.rests.suspended(space.name):
+            loaded = await self._settled(space, load)
         async with space.query_slots:
             if is_traversal(self._request):
                 traversal = Traversal(self._request, loaded, self._store, self._workers)
@@ -118,7 +119,7 @@ class SpaceQuery:
             elif all(loaded.done(stage) >= cursor for stage, cursor in needed.items()):
                 return loaded
             else:
-                with suppress(TimeoutError), self._backlog.rests.suspended(space.name):
+                with suppress(TimeoutError):
                     async with asyncio.timeout_at(deadline):
                         await space.progressed()
 

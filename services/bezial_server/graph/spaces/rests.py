@@ -1,12 +1,13 @@
-"""A space's later stages rest while it has more to read, since every query waits for the reading."""
+"""When a space's embedding and judging hold off. They never do while a query waits for them."""
 
 import asyncio
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 # The gateway that had more to send may have died.
 _LONGEST_SECONDS = 5.0
+_GATHERING_SECONDS = 0.25
 
 
 class Rests:
@@ -16,7 +17,7 @@ class Rests:
         self._changed = asyncio.Event()
 
     def begin(self, space: str) -> None:
-        """Or prolongs the one that it is in."""
+        """Or prolongs it. For while the space has more to read, since every query waits for that."""
         if space in self._ends:
             self._ends[space].cancel()
         self._ends[space] = asyncio.get_running_loop().call_later(_LONGEST_SECONDS, self.end, space)
@@ -32,7 +33,7 @@ class Rests:
 
     @contextmanager
     def suspended(self, space: str) -> Iterator[None]:
-        """While a query waits for those stages."""
+        """For as long as a query waits."""
         self._wanted[space] += 1
         self._announce()
         try:
@@ -45,6 +46,13 @@ class Rests:
     async def over(self, space: str) -> None:
         while space in self._ends and space not in self._wanted:
             await self._changed.wait()
+
+    async def gathered(self, space: str) -> None:
+        """Lets more writes join a small turn, which costs as many commits as a large one."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_GATHERING_SECONDS):
+                while space not in self._wanted:
+                    await self._changed.wait()
 
     def _announce(self) -> None:
         self._changed.set()
