@@ -73,7 +73,7 @@ async def test_writes_and_traversals_scan_nothing(neo4j_settings, driver):
 
     async with open_neo4j(neo4j_settings):  # which makes the constraints
         for query in (
-            *cypher.CREATE.values(),
+            cypher.COMMIT,
             cypher.WALK,
             cypher.FIND_LINKS,
             *cypher.PURGES,

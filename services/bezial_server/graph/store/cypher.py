@@ -26,12 +26,11 @@ CONSTRAINTS = [
 READ_HEAD = "MATCH (h:Head {space: $space}) RETURN h.head"
 
 # Writing a property takes the node's lock, which reading it would not.
-LOCK_HEAD = """
+_LOCK_HEAD = """
     MERGE (h:Head {space: $space}) ON CREATE SET h:Bezial, h:$($label), h.head = ''
     SET h.locked = true REMOVE h.locked
-    RETURN h.head
 """
-SET_HEAD = "MATCH (h:Head {space: $space}) SET h.head = $head"
+LOCK_HEAD = _LOCK_HEAD + "RETURN h.head"
 
 
 def _merge(variable: str, label: str, value: str) -> str:
@@ -42,8 +41,8 @@ def _merge(variable: str, label: str, value: str) -> str:
 _NODE = """
     CREATE (n:Bezial:{label}) SET n = record, n.space = $space, n.generation = $generation, n:$($label)
 """
-_CREATE = "UNWIND $records AS record" + _NODE
-CREATE = {
+_CREATE = "UNWIND rows AS record" + _NODE
+_CREATES = {
     Kind.CLAIM: _CREATE.format(label="Claim")
     + f"""
     {_merge("a", "Author", "record.author")}
@@ -59,7 +58,7 @@ CREATE = {
     """,
     # These come in runs, each with its document's id.
     Kind.HOLDING: f"""
-    UNWIND $records AS run
+    UNWIND rows AS run
     {_merge("d", "Document", "run.document")}
     WITH d, run UNWIND run.holdings AS record
     {_NODE.format(label="Holding")}
@@ -147,12 +146,24 @@ READ_VECTORS = """
     RETURN key, v.vector
 """
 _KEEP = """
-    UNWIND $kept AS each
+    UNWIND rows AS each
     MERGE (n:{label} {{space: $space, key: each[0]}}) ON CREATE SET n:Bezial, n:$($label), n.{value} = each[1]
     SET n.documents = CASE WHEN size(n.documents) > 0 THEN n.documents ELSE each[2] END
 """
-KEEP_VECTORS = _KEEP.format(label="Vector", value="vector")
-KEEP_ANSWERS = _KEEP.format(label="Answer", value="answer")
+VECTORS, ANSWERS = "vectors", "answers"
+_WRITES = {
+    **{kind.value: _CREATES[kind] for kind in Kind},
+    VECTORS: _KEEP.format(label="Vector", value="vector"),
+    ANSWERS: _KEEP.format(label="Answer", value="answer"),
+}
+# One statement for all kinds, since a round trip costs more than a small write. `$rows` has a list for some.
+# It gives no row, and writes nothing, unless the head is `$old_head`.
+COMMIT = f"""
+    {_LOCK_HEAD}
+    WITH h WHERE h.head = $old_head SET h.head = $new_head
+    {" ".join(f"WITH $rows.{name} AS rows CALL (rows) {{ {write} }}" for name, write in _WRITES.items())}
+    RETURN true
+"""
 
 READ_ANSWER = "MATCH (a:Answer {space: $space, key: $key}) RETURN [a.answer, coalesce(a.documents, [])]"
 

@@ -106,19 +106,9 @@ class Neo4jStore:
         records: Records,
         results: Results = NO_RESULTS,
     ) -> bool:
-        where = _where(graph)
-
-        def work(tx: ManagedTransaction) -> bool:
-            if _value(tx, cypher.LOCK_HEAD, where) != old_manifest:
-                return False
-            for kind in Kind:
-                for some in _rows(records, kind):
-                    tx.run(cypher.CREATE[kind], where, records=some).consume()
-            _keep(tx, where, results)
-            tx.run(cypher.SET_HEAD, where, head=new_manifest).consume()
-            return True
-
-        return await self._write(work)
+        return await self._write(
+            lambda tx: _commit(tx, _where(graph), old_manifest, new_manifest, records, results)
+        )
 
     async def read_vectors(self, space: str, keys: Sequence[str]) -> dict[str, bytes]:
         return dict(await self._read(lambda tx: tx.run(cypher.READ_VECTORS, space=space, keys=keys).values()))
@@ -156,12 +146,13 @@ class Neo4jStore:
         return Kept(row[0], tuple(row[1])) if row else None
 
     async def keep_answer(self, source: Source, key: str, answer: str) -> str | None:
-        where = {"space": source.space, "label": space_label(source.space), "key": key}
+        where = _where(GraphId(source.space, 0)) | {"key": key}
 
         def work(tx: ManagedTransaction) -> str | None:
-            if Erasures.of(_value(tx, cypher.LOCK_HEAD, where)).begun != source.erasure:
+            head = _value(tx, cypher.LOCK_HEAD, where)
+            if Erasures.of(head).begun != source.erasure:
                 return None
-            _keep(tx, where, Results(answers={key: Kept(answer, source.documents)}))
+            _commit(tx, where, head, head, {}, Results(answers={key: Kept(answer, source.documents)}))
             return str(_value(tx, cypher.READ_ANSWER, where)[0])
 
         return await self._write(work)
@@ -206,11 +197,28 @@ def _value(tx: ManagedTransaction, query: str, parameters: Properties) -> Any:
     return record[0] if record else None
 
 
-def _keep(tx: ManagedTransaction, where: Properties, results: Results) -> None:
-    for query, kept in ((cypher.KEEP_VECTORS, results.vectors), (cypher.KEEP_ANSWERS, results.answers)):
-        if kept:
-            rows = [[key, each.value, list(each.documents)] for key, each in kept.items()]
-            tx.run(query, where, kept=rows).consume()
+def _commit(
+    tx: ManagedTransaction, where: Properties, old: str, new: str, records: Records, results: Results
+) -> bool:
+    for rows in _statements(records, results):
+        if not _value(tx, cypher.COMMIT, where | {"old_head": old, "new_head": new, "rows": rows}):
+            return False
+        old = new
+    return True
+
+
+def _statements(records: Records, results: Results) -> Iterator[dict[str, Sequence[object]]]:
+    """The rows of each statement of a commit, by kind. A small commit is one statement."""
+    parts = ((kind.value, some) for kind in Kind for some in _rows(records, kind))
+    kept = {
+        name: [[key, each.value, list(each.documents)] for key, each in by_key.items()]
+        for name, by_key in ((cypher.VECTORS, results.vectors), (cypher.ANSWERS, results.answers))
+    }
+    if sum(map(len, records.values())) <= _ROWS_A_QUERY:
+        yield {**dict(parts), **kept}
+    else:
+        yield from ({name: some} for name, some in parts)
+        yield {**kept}
 
 
 def _rows(records: Records, kind: Kind) -> Iterator[Sequence[Properties]]:
