@@ -88,6 +88,23 @@ async def test_a_stale_recall_and_a_retraction_do_not_wait_for_the_models(memory
     assert graph.wait == 0
 
 
+async def test_a_recall_reaches_the_graph_ahead_of_its_write_and_outlasts_the_graphs_wait(memory, graph):
+    graph.open.clear()
+    await memory.add(ANA, pb.AddRequest(space="team", text="The oven is old."))
+    query, expecting = graph.query, []
+
+    async def open_once_it_has_given_up(request):
+        expecting.append(request.expects_apply)
+        try:
+            return await query(request)
+        finally:
+            graph.open.set()
+
+    graph.query = open_once_it_has_given_up
+    found = await memory.recall(ANA, pb.RecallRequest(space="team", query="oven"))
+    assert ([fact.text for fact in found.facts], expecting) == (["The oven is old."], [True, False])
+
+
 async def test_a_wait_that_is_no_duration_is_refused(memory):
     for seconds, nanos in ((-1, 0), (0, -1), (1, -1), (0, 10**9), (2**62, 0)):
         with pytest.raises(Failure) as refused:

@@ -232,12 +232,13 @@ class Client:
         await self.start_rebuild()
         await self.feed(sizes)
 
-    async def query(self, principal, view, min_sequence=0, wait=120, **fields):
+    async def query(self, principal, view, min_sequence=0, wait=120, expects_apply=False, **fields):
         request = graph_pb2.QueryRequest(
             space=self.log.space,
             principal=principal,
             min_sequence=min_sequence,
             wait={"seconds": wait},
+            expects_apply=expects_apply,
             **{view: fields},
         )
         return getattr(await self.service.query(request), view)

@@ -4,17 +4,21 @@ import asyncio
 import threading
 from contextlib import asynccontextmanager
 from dataclasses import replace
+from functools import partial
 
 import pytest
 
+from bezial_server.core import errors
+from bezial_server.core.errors import Failure
 from bezial_server.graph.judge import judge
 from bezial_server.graph.judge.judge import Judge
 from bezial_server.graph.markdown import bounds
 from bezial_server.graph.models.embedding import load_embedder
 from bezial_server.graph.service import open_service
-from bezial_server.graph.spaces import rests, saving, space, tools
+from bezial_server.graph.spaces import queries, rests, saving, space, tools
 from bezial_server.graph.spaces.stages import Stages
 from tests.graph.team import PRIVATE, Client, Log, texts
+from tests.support.process import wait_until
 
 
 class Gate:
@@ -115,6 +119,39 @@ async def test_the_models_go_on_if_the_rest_of_the_log_never_comes(embedder, sql
     await apply_one_change(sqlite_graph)
     assert await asyncio.to_thread(embedder.gate.reached.wait, 60)
     embedder.gate.opened.set()
+
+
+async def test_small_writes_are_embedded_together_unless_a_query_waits(
+    embedder, sqlite_graph, log, monkeypatch
+):
+    monkeypatch.setattr(rests, "_GATHERING_SECONDS", 3600)
+    for vessel in ("barge", "ferry", "tug"):
+        log.add("ana", f"The {vessel} is late.")
+        found = await sqlite_graph.recall("ben", "late", wait=0)
+    assert (found.pending, embedder.texts) == (3, [])
+    assert (await sqlite_graph.recall("ben", "late")).pending == 0
+
+
+async def test_a_query_is_embedded_once_while_its_write_is_on_the_way(
+    embedder, sqlite_graph, log, monkeypatch
+):
+    asked, embed_query = [], embedder.embed_query
+    log.add("ana", "The tug is new.")
+    await sqlite_graph.recall("ben", "tug")
+    monkeypatch.setattr(embedder, "embed_query", lambda text: asked.append(text) or embed_query(text))
+    log.add("ana", "The barge is late.")
+    ask = partial(sqlite_graph.query, "ben", "recall", len(log.changes), expects_apply=True)
+
+    monkeypatch.setattr(queries, "_WAIT_FOR_APPLY_SECONDS", 0.01)
+    with pytest.raises(Failure) as behind:
+        await ask(query="ferry")
+    assert behind.value.reason == errors.GRAPH_BEHIND
+
+    monkeypatch.setattr(queries, "_WAIT_FOR_APPLY_SECONDS", 60)
+    early = asyncio.create_task(ask(query="barge"))
+    await asyncio.to_thread(wait_until, lambda: "barge" in asked, "the query to be embedded")
+    await sqlite_graph.feed()
+    assert (texts((await early).facts)[0], asked.count("barge")) == ("The barge is late.", 1)
 
 
 async def apply_one_change(graph):

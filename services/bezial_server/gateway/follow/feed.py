@@ -128,9 +128,8 @@ class Feed:
         return known.cursors.serving.position.sequence if is_moving and known.cursors else 0
 
     def hurry(self, space: str) -> None:
-        """The next turn starts without gathering more entries."""
-        if following := self._following.get(space):
-            following.wanted.set()
+        """Another turn follows, without gathering more entries."""
+        self.wake(space).wanted.set()
 
     def waits_for_storage(self, space: str) -> bool:
         return space in self._following and self._following[space].waits_for_storage
