@@ -24,16 +24,16 @@ from bezial_server.graph.extraction.chat import Chat
 from bezial_server.graph.extraction.llm import LlmExtractor
 from bezial_server.graph.extraction.local import LocalExtractor
 from bezial_server.graph.extraction.types import Extractor
-from bezial_server.graph.spaces.answers import StoredAnswers
 from bezial_server.graph.spaces.backlog import Backlog
 from bezial_server.graph.spaces.cache import SpaceCache
 from bezial_server.graph.spaces.changes import has_more_to_read
-from bezial_server.graph.spaces.identities import identities
+from bezial_server.graph.spaces.erased_traces import Traces
+from bezial_server.graph.spaces.fact_identities import identities
 from bezial_server.graph.spaces.index_files import IndexFiles
 from bezial_server.graph.spaces.queries import SpaceQuery
 from bezial_server.graph.spaces.space import Space
+from bezial_server.graph.spaces.stored_answers import StoredAnswers
 from bezial_server.graph.spaces.tools import Tools, load_tools
-from bezial_server.graph.spaces.traces import Traces
 from bezial_server.graph.store.base import Store
 from bezial_server.graph.store.manifest import Stage
 from bezial_server.graph.store.sqlite import open_sqlite

@@ -13,19 +13,18 @@ from bezial_server.core.front_matter import front_matter_end
 from bezial_server.graph.markdown import tables
 from bezial_server.graph.markdown.blocks import block_tokens
 from bezial_server.graph.markdown.bounds import MAX_CONTEXT_CHARS, MAX_PROPERTY_VALUES, MAX_STATEMENT_CHARS
+from bezial_server.graph.markdown.callouts import is_own_words, without_callout_type
 from bezial_server.graph.markdown.inline import find_links, find_links_coarsely, without_bold
 from bezial_server.graph.markdown.markup import WORD
 from bezial_server.graph.markdown.outline import DEFINITION
 from bezial_server.graph.markdown.properties import properties, values_by_line
 from bezial_server.graph.markdown.sentences import cut, split_sentences
 from bezial_server.graph.markdown.stretches import opener_of_last_line, possible_starts
+from bezial_server.graph.markdown.tasks import without_task_box
 from bezial_server.graph.markdown.types import Section, Statement, StatementKind, Use
 from bezial_server.graph.markdown.uses import Cut, with_uses
 
 _PLAIN_LINE = re.compile(r"[^\W\d_][^\n]*+")
-_TASK = re.compile(r"\[([ xX/-])\]\s++(?=\S)")
-_TASK_STATES = {" ": "to do", "x": "done", "/": "in progress", "-": "cancelled"}
-_CALLOUT = re.compile(r"\[!([\w-]{1,40})\][+-]?[ \t]*+")
 _TAG = re.compile(r"<[^<>]*+>")
 _BOLD_LINE = re.compile(r"^\*\*([^*\d\n]{1,60}+)(?<![.!])\*\*:?[ \t]*+$", re.MULTILINE)
 
@@ -164,7 +163,7 @@ class _Reader:
         for index, token in enumerate(tokens):
             self._block += token.level == 0 and token.nesting >= 0
             if token.type == "blockquote_open" and not self._quote:
-                self._quote = 0 if _is_callout(tokens[index + 1 : index + 3]) else index + 1
+                self._quote = 0 if is_own_words(tokens[index + 1 : index + 3]) else index + 1
             if token.type in ("list_item_open", "blockquote_open"):
                 self._containers.append(token.type)
                 self._titles.append(None)
@@ -231,11 +230,8 @@ class _Reader:
         """Takes a task's box or a callout's type off a container's first text, and says what it meant."""
         if not self._containers or self._titles[-1] is not None:
             return text, ""
-        if self._containers[-1] == "list_item_open":
-            task = _TASK.match(text)
-            return (text[task.end() :], _TASK_STATES[task[1].lower()]) if task else (text, "")
-        callout = _CALLOUT.match(text)
-        return (text[callout.end() :], callout[1].lower()) if callout else (text, "")
+        is_item = self._containers[-1] == "list_item_open"
+        return without_task_box(text) if is_item else without_callout_type(text)
 
     def _context(self) -> str:
         return _joined(self._heading, *(title or "" for title in self._titles))
@@ -260,12 +256,6 @@ class _Reader:
     def _keep(self, statement: Statement) -> None:
         self._step()
         self.cuts.append(Cut(statement, self._block, len(self._containers), self._paragraph, self._quote))
-
-
-def _is_callout(inside: list[Token]) -> bool:
-    """A callout is the author's own words, unless its type says that it quotes."""
-    callout = _CALLOUT.match(inside[-1].content) if inside else None
-    return callout is not None and callout[1].lower() not in ("quote", "cite")
 
 
 def _use_of_html(html: str) -> Use:

@@ -26,8 +26,8 @@ from bezial_server.graph.models.types import Vector
 from bezial_server.graph.packing.containers import PackedList
 from bezial_server.graph.ranking.vectors import Products
 from bezial_server.graph.spaces.index_files import IndexFile, IndexHeader
+from bezial_server.graph.spaces.stored_verdicts import Verdicts
 from bezial_server.graph.spaces.tools import Tools
-from bezial_server.graph.spaces.verdicts import Verdicts
 from bezial_server.graph.store.manifest import Generation, Stage
 from bezial_server.graph.store.records import Batch, Claim, Judgement
 from bezial_server.graph.threads.cancelling import check_wanted

@@ -13,6 +13,7 @@ from bezial.v1 import graph_pb2, log_pb2
 from bezial_server.core import errors
 from bezial_server.core.errors import Failure
 from bezial_server.graph.spaces.changes import check_changes, cursor_moved, erasure_differs, is_another_log
+from bezial_server.graph.spaces.erased_traces import Traces
 from bezial_server.graph.spaces.index_files import IndexFiles
 from bezial_server.graph.spaces.loaded_graph import LoadedGraph
 from bezial_server.graph.spaces.loading import load_graph
@@ -20,7 +21,6 @@ from bezial_server.graph.spaces.reading_back import MissingRecordsError
 from bezial_server.graph.spaces.saving import Saver
 from bezial_server.graph.spaces.stages import Stages, Turn
 from bezial_server.graph.spaces.tools import Tools
-from bezial_server.graph.spaces.traces import Traces
 from bezial_server.graph.store import records
 from bezial_server.graph.store.base import NO_RESULTS, GraphId, Kind, Records, Results, Store
 from bezial_server.graph.store.manifest import ERASED, Generation, Manifest, Stage

@@ -1,0 +1,12 @@
+"""List items that start with a box, such as `- [x]`."""
+
+import re
+
+_BOX = re.compile(r"\[([ xX/-])\]\s++(?=\S)")
+_STATES = {" ": "to do", "x": "done", "/": "in progress", "-": "cancelled"}
+
+
+def without_task_box(text: str) -> tuple[str, str]:
+    """The rest of an item's first text, and its state, if it is a task."""
+    box = _BOX.match(text)
+    return (text[box.end() :], _STATES[box[1].lower()]) if box else (text, "")
