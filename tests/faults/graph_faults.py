@@ -7,6 +7,7 @@ from functools import partial
 from itertools import islice
 
 from bezial import BezialError
+from bezial_server.graph.threads.priority import FEW_ITEMS
 from tests.faults.nemesis import Fault, supervise
 from tests.faults.script import PRINCIPALS
 
@@ -48,6 +49,7 @@ class GraphFaults:
 
     def _kill_when_busy(self, space, stage, is_written):
         client = self._deployment.client(PRINCIPALS[0])
+        least = FEW_ITEMS + 1 if stage == "embed" else _LEAST_PENDING  # or it may be gathering writes
         deadline = time.monotonic() + _WATCH_SECONDS
         while time.monotonic() < deadline:
             was_written = is_written()
@@ -56,7 +58,7 @@ class GraphFaults:
             except BezialError:
                 return False
             work = getattr(status, stage)
-            if work and work.pending >= _LEAST_PENDING and not work.paused:
+            if work and work.pending >= least and not work.paused:
                 self._process.kill()
                 return True
             if was_written and (status.read.paused or status.read.pending < _LEAST_PENDING):

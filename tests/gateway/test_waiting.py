@@ -105,6 +105,20 @@ async def test_a_recall_reaches_the_graph_ahead_of_its_write_and_outlasts_the_gr
     assert ([fact.text for fact in found.facts], expecting) == (["The oven is old."], [True, False])
 
 
+async def test_a_recall_cuts_the_gathering_of_writes_short(memory, graph, monkeypatch):
+    monkeypatch.setattr("bezial_server.gateway.follow.feed._GATHERING_SECONDS", 3600)
+    monkeypatch.setattr("bezial_server.graph.spaces.queries._WAIT_FOR_APPLY_SECONDS", 3600)
+    apply, entered = graph.apply, asyncio.Event()
+    graph.apply = lambda request: entered.set() or apply(request)
+    graph.open.clear()
+    await memory.add(ANA, pb.AddRequest(space="team", text="The oven is old."))
+    await entered.wait()
+    await memory.add(ANA, pb.AddRequest(space="team", text="The sink is blocked."))
+    graph.open.set()
+    found = await memory.recall(ANA, pb.RecallRequest(space="team", query="sink"))
+    assert [fact.text for fact in found.facts] == ["The sink is blocked."]
+
+
 async def test_a_wait_that_is_no_duration_is_refused(memory):
     for seconds, nanos in ((-1, 0), (0, -1), (1, -1), (0, 10**9), (2**62, 0)):
         with pytest.raises(Failure) as refused:

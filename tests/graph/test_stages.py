@@ -94,35 +94,52 @@ async def test_nobody_waits_for_facts_that_they_do_not_see(embedder, sqlite_grap
     embedder.gate.opened.set()
 
 
-async def test_the_models_rest_while_there_is_more_to_read(embedder, sqlite_graph, log):
-    await sqlite_graph.feed()
-    for vessel in ("barge", "ferry", "tug"):
-        log.add("ana", f"The {vessel} is late.")
-    await apply_one_change(sqlite_graph)
-    other = Client(sqlite_graph.service, Log())
-    other.log.add("cy", "The van is hired.")
-    await other.recall("ben", "van")
-    assert len(embedder.texts) == 1  # the other space's
+@pytest.fixture
+def long_rests(monkeypatch):
+    monkeypatch.setattr(rests, "_LONGEST_SECONDS", 3600)
+    monkeypatch.setattr(rests, "_GATHERING_SECONDS", 0)
 
+
+async def test_the_models_rest_while_there_is_more_to_read(long_rests, embedder, sqlite_graph, log):
+    await sqlite_graph.feed()
+    for text in ("The barge is late.", "The ferry is new.", "The tug is slow."):
+        log.add("ana", text)
+    await apply_one_change(sqlite_graph)
+    status = await sqlite_graph.query("ben", "status")
+    assert (status.embed.pending, status.embed.paused, embedder.texts) == (1, "Reading comes first.", [])
     assert (await sqlite_graph.query("ben", "recall", query="barge")).pending == 0
-    await apply_one_change(sqlite_graph)
-    other.log.add("cy", "The bus is full.")
-    await other.recall("ben", "bus")
-    assert len(embedder.texts) == 3
 
-
-async def test_the_models_go_on_if_the_rest_of_the_log_never_comes(embedder, sqlite_graph, log, monkeypatch):
-    monkeypatch.setattr(rests, "_LONGEST_SECONDS", 0.01)
-    await sqlite_graph.feed()
-    log.add("ana", "The barge is slow.")
-    log.add("ana", "The ferry is late.")
     await apply_one_change(sqlite_graph)
-    assert await asyncio.to_thread(embedder.gate.reached.wait, 60)
+    assert (await sqlite_graph.query("ben", "status")).embed.paused
+    await apply_one_change(sqlite_graph)
+    assert await asyncio.to_thread(embedder.gate.reached.wait, 60)  # though no query waits
     embedder.gate.opened.set()
 
 
+async def test_a_rest_holds_up_no_shutdown(long_rests, sqlite_settings, log):
+    async with asyncio.timeout(60), open_service(sqlite_settings) as opened:
+        graph = Client(opened, log)
+        await graph.feed()
+        log.add("ana", "The barge is late.")
+        log.add("ana", "The ferry is new.")
+        await apply_one_change(graph)
+        assert (await graph.query("ben", "status")).embed.paused
+
+
+async def test_the_models_take_a_turn_though_reading_never_catches_up(monkeypatch):
+    monkeypatch.setattr(rests, "_LONGEST_SECONDS", 0.05)
+    rest = rests.Rest()
+    rest.note_reading(has_more=True)
+    resting = asyncio.create_task(rest.take(is_wanted=lambda: False, is_small=lambda: False))
+    async with asyncio.timeout(60):
+        while not resting.done():
+            rest.note_reading(has_more=True)
+            await asyncio.sleep(0)
+    assert not rest.is_resting
+
+
 async def test_small_writes_are_embedded_together_unless_a_query_waits(
-    embedder, sqlite_graph, log, monkeypatch
+    long_rests, embedder, sqlite_graph, log, monkeypatch
 ):
     monkeypatch.setattr(rests, "_GATHERING_SECONDS", 3600)
     for vessel in ("barge", "ferry", "tug"):
@@ -133,8 +150,9 @@ async def test_small_writes_are_embedded_together_unless_a_query_waits(
 
 
 async def test_a_query_is_embedded_once_while_its_write_is_on_the_way(
-    embedder, sqlite_graph, log, monkeypatch
+    long_rests, embedder, sqlite_graph, log, monkeypatch
 ):
+    monkeypatch.setattr(rests, "_GATHERING_SECONDS", 3600)
     asked, embed_query = [], embedder.embed_query
     log.add("ana", "The tug is new.")
     await sqlite_graph.recall("ben", "tug")
@@ -147,11 +165,12 @@ async def test_a_query_is_embedded_once_while_its_write_is_on_the_way(
         await ask(query="ferry")
     assert behind.value.reason == errors.GRAPH_BEHIND
 
-    monkeypatch.setattr(queries, "_WAIT_FOR_APPLY_SECONDS", 60)
+    monkeypatch.setattr(queries, "_WAIT_FOR_APPLY_SECONDS", 3600)
     early = asyncio.create_task(ask(query="barge"))
     await asyncio.to_thread(wait_until, lambda: "barge" in asked, "the query to be embedded")
     await sqlite_graph.feed()
-    assert (texts((await early).facts)[0], asked.count("barge")) == ("The barge is late.", 1)
+    found = await asyncio.wait_for(early, 60)
+    assert (texts(found.facts)[0], asked.count("barge")) == ("The barge is late.", 1)
 
 
 async def apply_one_change(graph):

@@ -99,6 +99,21 @@ def linking(number, *targets):
     return replace(plain, content=replace(plain.content, links=links))
 
 
+async def test_a_commit_of_many_statements_is_all_or_nothing(store, first, monkeypatch):
+    monkeypatch.setattr("bezial_server.graph.store.neo4j._ROWS_A_QUERY", 2)
+    written = claims(*map(claim, range(5))) | documents(*((f"{n}.md", 4 - n) for n in range(5)))
+
+    async def stored():
+        kinds = [await store.load(first, kind, 0, 9) for kind in written]
+        vector = await store.read_vectors(first.space, ["k"])
+        return await store.read_manifest(first.space), [len(each) for each in kinds], vector
+
+    assert not await store.commit(first, "stale", "one", written, vectors(1, k=b"v"))
+    assert await stored() == ("", [0, 0, 0], {})
+    assert await store.commit(first, "", "one", written, vectors(1, k=b"v"))
+    assert await stored() == ("one", [5, 5, 5], {"k": b"v"})
+
+
 async def test_records_come_back_as_they_were(store, first):
     plain = claim(0)
     content = replace(

@@ -27,7 +27,7 @@ from bezial_server.graph.extraction.types import Extractor
 from bezial_server.graph.spaces.backlog import Backlog
 from bezial_server.graph.spaces.cache import SpaceCache
 from bezial_server.graph.spaces.changes import has_more_to_read
-from bezial_server.graph.spaces.erased_traces import Traces
+from bezial_server.graph.spaces.erased_traces import ErasedTraces
 from bezial_server.graph.spaces.fact_identities import identities
 from bezial_server.graph.spaces.index_files import IndexFiles
 from bezial_server.graph.spaces.queries import SpaceQuery
@@ -100,7 +100,7 @@ class GraphService:
         self._loading = tools
         self._workers = workers
         self._backlog = Backlog(workers, self._take_stage_turn, cache.is_loaded)
-        self._traces = Traces(files, workers)
+        self._traces = ErasedTraces(files, workers)
         self.cache = cache
         workers.start(self._traces.sweep(store))
 
@@ -119,11 +119,9 @@ class GraphService:
 
         async def apply(space: Space) -> graph_pb2.Cursors:
             cursors = await space.apply(request)
-            # An LLM's reading leaves the processor free.
-            if tools.extractor.reads_alone and has_more_to_read(request, cursors):
-                self._backlog.rests.begin(space.name)
-            else:
-                self._backlog.rests.end(space.name)
+            self._backlog.wake(space.name, space.work_left())
+            if tools.extractor.reads_alone:  # an LLM's reading leaves the processor free
+                self._backlog.note_reading(space.name, has_more=has_more_to_read(request, cursors))
             return cursors
 
         with tools.priority.going_first(request.space) if is_small else nullcontext():

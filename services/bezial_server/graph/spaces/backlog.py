@@ -3,18 +3,20 @@
 import asyncio
 import logging
 import time
-from collections.abc import Awaitable, Callable, Mapping
-from contextlib import AbstractAsyncContextManager, nullcontext, suppress
+from collections import Counter
+from collections.abc import Awaitable, Callable, Iterator, Mapping
+from contextlib import AbstractAsyncContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 
 from bezial_server.core.errors import Failure
-from bezial_server.graph.spaces.rests import Rests
+from bezial_server.graph.spaces.rests import Rest
 from bezial_server.graph.store.manifest import Stage
 from bezial_server.graph.threads.priority import FEW_ITEMS
 from bezial_server.graph.threads.workers import Workers
 
 _RETRY_SECONDS = (0.1, 0.5, 1, 2, 5)
 _WEIGHT_OF_LAST_TURN = 0.2
+_READING_FIRST = "Reading comes first."
 
 _log = logging.getLogger(__name__)
 
@@ -29,6 +31,7 @@ class _Run:
     left: int
     woken: bool = False
     failure: str = ""
+    rest: Rest = field(default_factory=Rest)
 
 
 @dataclass(slots=True)
@@ -42,11 +45,11 @@ class _Queue:
 
 class Backlog:
     def __init__(self, workers: Workers, take_turn: TakeTurn, is_loaded: Callable[[str], bool]) -> None:
-        self.rests = Rests()
         self._is_loaded = is_loaded
         self._workers = workers
         self._take_turn = take_turn
         self._queues = {stage: _Queue() for stage in Stage}
+        self._waiting_queries: Counter[str] = Counter()
         self._closing = asyncio.Event()
 
     def wake(self, space: str, work_left: Mapping[Stage, int]) -> None:
@@ -58,27 +61,51 @@ class Backlog:
                 runs[space] = _Run(left)
                 self._workers.start(self._run(space, stage, runs[space]))
 
+    def note_reading(self, space: str, *, has_more: bool) -> None:
+        for rest in self._rests(space):
+            rest.note_reading(has_more=has_more)
+
+    @contextmanager
+    def waited_for(self, space: str) -> Iterator[None]:
+        """The space's stages do not rest meanwhile."""
+        self._waiting_queries[space] += 1
+        for rest in self._rests(space):
+            rest.rouse()
+        try:
+            yield
+        finally:
+            self._waiting_queries[space] -= 1
+            if not self._waiting_queries[space]:
+                del self._waiting_queries[space]
+
     def close(self) -> None:
         self._closing.set()
-        self.rests.end_all()
+        for queue in self._queues.values():
+            for run in queue.runs.values():
+                run.rest.rouse()
 
-    def failure(self, space: str, stage: Stage) -> str:
-        """Why the stage's last turn in that space failed, if it did."""
+    def why_paused(self, space: str, stage: Stage) -> str:
+        """Empty unless the stage's last turn in that space failed, or it rests for the reading."""
         run = self._queues[stage].runs.get(space)
-        return run.failure if run else ""
+        return (run.failure or (_READING_FIRST if run.rest.is_for_reading else "")) if run else ""
 
     def estimate(self, stage: Stage, items: int) -> float | None:
-        """Seconds, if the spaces that are behind now stay so."""
+        """Seconds, if the spaces that are at work now stay so."""
         queue = self._queues[stage]
-        return queue.seconds_an_item and queue.seconds_an_item * items * max(len(queue.runs), 1)
+        at_work = sum(not run.rest.is_resting for run in queue.runs.values())
+        return queue.seconds_an_item and queue.seconds_an_item * items * max(at_work, 1)
+
+    def _rests(self, space: str) -> list[Rest]:
+        return [queue.runs[space].rest for queue in self._queues.values() if space in queue.runs]
 
     async def _run(self, space: str, stage: Stage, run: _Run) -> None:
         queue, failures = self._queues[stage], 0
         try:
             while (run.left or run.woken) and not self._closing.is_set():
-                if stage is Stage.EMBED and 0 < run.left <= FEW_ITEMS:
-                    await self.rests.gathered(space)
-                await self.rests.over(space)
+                await run.rest.take(
+                    is_wanted=lambda: space in self._waiting_queries or self._closing.is_set(),
+                    is_small=lambda: stage is Stage.EMBED and 0 < run.left <= FEW_ITEMS,
+                )
                 try:
                     async with self._place_in_queue(space, queue, run):
                         await self._timed_turn(space, stage, run)

@@ -20,7 +20,7 @@ from bezial_server.graph.threads.workers import Workers
 _log = logging.getLogger(__name__)
 
 
-class Traces:
+class ErasedTraces:
     def __init__(self, files: IndexFiles, workers: Workers) -> None:
         self._files = files
         self._workers = workers

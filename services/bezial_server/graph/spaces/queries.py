@@ -65,19 +65,19 @@ class SpaceQuery:
         self._vector = QueryVector(text, tools.embedder) if text and tools.embedder else None
 
     async def run(self, space: Space, load: _Load) -> graph_pb2.QueryResponse:
-        if not (self._request.expects_apply and self._is_behind(space)):
+        if not (self._request.expects_apply and self._is_loaded_but_behind(space)):
             return await self._answer(space, load)
         embedding = self._workers.start(self._embed_ahead(space))
         try:
             with self._tools.priority.going_first(space.name), suppress(TimeoutError):
                 async with asyncio.timeout(_WAIT_FOR_APPLY_SECONDS):
-                    while self._is_behind(space):
+                    while self._is_loaded_but_behind(space):
                         await space.progressed()
             return await self._answer(space, load)
         finally:
             embedding.cancel()
 
-    def _is_behind(self, space: Space) -> bool:
+    def _is_loaded_but_behind(self, space: Space) -> bool:
         """Only a graph that is in memory tells of its progress."""
         return bool(space.ready(0)) and not space.ready(self._request.min_sequence)
 
@@ -87,7 +87,7 @@ class SpaceQuery:
                 await self._workers.query(self._vector.get)
 
     async def _answer(self, space: Space, load: _Load) -> graph_pb2.QueryResponse:
-        with self._backlog.rests.suspended(space.name):
+        with self._backlog.waited_for(space.name):
             loaded = await self._settled(space, load)
         async with space.query_slots:
             if is_traversal(self._request):
@@ -97,7 +97,7 @@ class SpaceQuery:
                 return await self._status(loaded)
             with self._tools.priority.going_first(space.name):
                 if self._search:
-                    return await self._found(loaded, self._search)
+                    return await self._run_search(loaded, self._search)
                 return await self._workers.query(partial(self._view, loaded))
 
     async def _settled(self, space: Space, load: _Load) -> LoadedGraph:
@@ -146,7 +146,7 @@ class SpaceQuery:
                 answer.pending = self._pending(loaded, look, self._stages)
             return self._response(loaded, answer)
 
-    async def _found(self, loaded: LoadedGraph, search: Recall | Briefing) -> graph_pb2.QueryResponse:
+    async def _run_search(self, loaded: LoadedGraph, search: Recall | Briefing) -> graph_pb2.QueryResponse:
         """The query is embedded on one thread while its words are matched on another."""
         loaded.check_member(self._request.principal)
         embedded = loaded.done(Stage.EMBED)  # vectors that come later may miss the answer
@@ -190,7 +190,7 @@ class SpaceQuery:
             if stage not in counts:
                 status.paused = self._tools.warnings[0 if stage is Stage.EMBED else -1]
             elif status.pending:
-                status.paused = self._backlog.failure(self._request.space, stage)
+                status.paused = self._backlog.why_paused(self._request.space, stage)
                 if seconds := self._backlog.estimate(stage, status.pending):
                     status.estimate.FromTimedelta(timedelta(seconds=seconds))
         response.status.sequence = response.position.sequence

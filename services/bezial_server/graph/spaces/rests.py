@@ -1,59 +1,43 @@
-"""When a space's embedding and judging hold off. They never do while a query waits for them."""
+"""When embedding or judging holds off before its next turn in a space."""
 
 import asyncio
-from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+import time
+from collections.abc import Callable
+from contextlib import suppress
 
-# The gateway that had more to send may have died.
+# Reading may never catch up, and the gateway that had more to send may have died.
 _LONGEST_SECONDS = 5.0
 _GATHERING_SECONDS = 0.25
 
 
-class Rests:
+class Rest:
     def __init__(self) -> None:
-        self._ends: dict[str, asyncio.TimerHandle] = {}
-        self._wanted: Counter[str] = Counter()
-        self._changed = asyncio.Event()
+        self.is_resting = False
+        self._reading_until = 0.0
+        self._roused = asyncio.Event()
 
-    def begin(self, space: str) -> None:
-        """Or prolongs it. For while the space has more to read, since every query waits for that."""
-        if space in self._ends:
-            self._ends[space].cancel()
-        self._ends[space] = asyncio.get_running_loop().call_later(_LONGEST_SECONDS, self.end, space)
+    @property
+    def is_for_reading(self) -> bool:
+        return self.is_resting and time.monotonic() < self._reading_until
 
-    def end(self, space: str) -> None:
-        if space in self._ends:
-            self._ends.pop(space).cancel()
-            self._announce()
+    def note_reading(self, *, has_more: bool) -> None:
+        """Reading comes first, since every query waits for it."""
+        self._reading_until = time.monotonic() + _LONGEST_SECONDS if has_more else 0.0
+        self.rouse()
 
-    def end_all(self) -> None:
-        for space in list(self._ends):
-            self.end(space)
+    def rouse(self) -> None:
+        """It asks again whether to go on resting."""
+        self._roused.set()
 
-    @contextmanager
-    def suspended(self, space: str) -> Iterator[None]:
-        """For as long as a query waits."""
-        self._wanted[space] += 1
-        self._announce()
-        try:
-            yield
-        finally:
-            self._wanted[space] -= 1
-            if not self._wanted[space]:
-                del self._wanted[space]
-
-    async def over(self, space: str) -> None:
-        while space in self._ends and space not in self._wanted:
-            await self._changed.wait()
-
-    async def gathered(self, space: str) -> None:
-        """Lets more writes join a small turn, which costs as many commits as a large one."""
-        with suppress(TimeoutError):
-            async with asyncio.timeout(_GATHERING_SECONDS):
-                while space not in self._wanted:
-                    await self._changed.wait()
-
-    def _announce(self) -> None:
-        self._changed.set()
-        self._changed = asyncio.Event()
+    async def take(self, is_wanted: Callable[[], bool], is_small: Callable[[], bool]) -> None:
+        """A small turn costs as many commits as a large one, so more writes may join it."""
+        start, self.is_resting = time.monotonic(), True
+        while not is_wanted():
+            until = max(self._reading_until, start + _GATHERING_SECONDS if is_small() else 0)
+            if (seconds := min(until, start + _LONGEST_SECONDS) - time.monotonic()) <= 0:
+                break
+            self._roused.clear()
+            with suppress(TimeoutError):
+                async with asyncio.timeout(seconds):
+                    await self._roused.wait()
+        self.is_resting = False

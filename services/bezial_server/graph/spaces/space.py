@@ -13,7 +13,7 @@ from bezial.v1 import graph_pb2, log_pb2
 from bezial_server.core import errors
 from bezial_server.core.errors import Failure
 from bezial_server.graph.spaces.changes import check_changes, cursor_moved, erasure_differs, is_another_log
-from bezial_server.graph.spaces.erased_traces import Traces
+from bezial_server.graph.spaces.erased_traces import ErasedTraces
 from bezial_server.graph.spaces.index_files import IndexFiles
 from bezial_server.graph.spaces.loaded_graph import LoadedGraph
 from bezial_server.graph.spaces.loading import load_graph
@@ -43,7 +43,7 @@ class Space:
     """
 
     def __init__(
-        self, name: str, store: Store, files: IndexFiles, traces: Traces, tools: Tools, workers: Workers
+        self, name: str, store: Store, files: IndexFiles, traces: ErasedTraces, tools: Tools, workers: Workers
     ) -> None:
         self.name = name
         self.query_slots = asyncio.Semaphore(_QUERIES_AT_ONCE)

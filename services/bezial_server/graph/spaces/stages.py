@@ -74,12 +74,9 @@ class Stages:
         """Publishes vectors for the first of the claims, and returns those that it had to make."""
         embedder = self._tools.embedder
         assert embedder
-
-        def look_up() -> list[tuple[str, str]]:
-            self._tools.priority.give_way()
-            return _passages(embedder, [loaded.claims[each] for each in claims])
-
-        passages = await self._workers.bulk(look_up)
+        passages = await self._workers.bulk(
+            lambda: _passages(embedder, [loaded.claims[each] for each in claims])
+        )
         stored = await self._store.read_vectors(self._space, list({key for key, _ in passages if key}))
 
         def work() -> dict[str, Kept[bytes]]:

@@ -156,7 +156,8 @@ _WRITES = {
     VECTORS: _KEEP.format(label="Vector", value="vector"),
     ANSWERS: _KEEP.format(label="Answer", value="answer"),
 }
-# One statement for all kinds, since a round trip costs more than a small write. `$rows` has a list for some.
+# One statement for all kinds, since a round trip costs more than a small write.
+# A kind that `$rows` lacks is null, which unwinds to nothing.
 # It gives no row, and writes nothing, unless the head is `$old_head`.
 COMMIT = f"""
     {_LOCK_HEAD}

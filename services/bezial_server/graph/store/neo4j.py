@@ -207,7 +207,7 @@ def _commit(
     return True
 
 
-def _statements(records: Records, results: Results) -> Iterator[dict[str, Sequence[object]]]:
+def _statements(records: Records, results: Results) -> Iterator[Properties]:
     """The rows of each statement of a commit, by kind. A small commit is one statement."""
     parts = ((kind.value, some) for kind in Kind for some in _rows(records, kind))
     kept = {
