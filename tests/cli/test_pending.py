@@ -86,6 +86,11 @@ def test_status_shows_each_stage(run, relay):
     assert json.loads(run("status SPACE --json").stdout)["embed"]["estimate"] == 300
 
 
+def test_a_stage_is_not_called_done_while_entries_are_unread(run, relay):
+    relay.faults["GetStatus"].append(answer(pb.GetStatusResponse(read={"pending": 1}, embed={}, judge={})))
+    assert "judge\tnothing pending so far" in run("status SPACE").stdout.splitlines()
+
+
 def test_a_stage_that_was_not_counted_is_not_called_done(run, relay, tmp_path):
     stuck = pb.GetStatusResponse(read={"pending": 2, "paused": "The disk is full."})
     relay.faults["GetStatus"].extend([answer(stuck), answer(pb.GetStatusResponse(read={}))])

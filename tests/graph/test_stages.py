@@ -16,7 +16,10 @@ from bezial_server.graph.markdown import bounds
 from bezial_server.graph.models.embedding import load_embedder
 from bezial_server.graph.service import open_service
 from bezial_server.graph.spaces import queries, rests, saving, space, tools
+from bezial_server.graph.spaces.backlog import Backlog
 from bezial_server.graph.spaces.stages import Stages
+from bezial_server.graph.store.manifest import Stage
+from bezial_server.graph.threads.workers import Workers
 from tests.graph.team import PRIVATE, Client, Log, texts
 from tests.support.process import wait_until
 
@@ -171,6 +174,18 @@ async def test_a_query_is_embedded_once_while_its_write_is_on_the_way(
     await sqlite_graph.feed()
     found = await asyncio.wait_for(early, 60)
     assert (texts(found.facts)[0], asked.count("barge")) == ("The barge is late.", 1)
+
+
+async def test_a_stage_that_does_few_items_a_turn_has_an_estimate():
+    workers, turns = Workers(), [(2, 40), (0, 0)]
+
+    async def take_turn(space, stage):
+        return turns.pop(0)
+
+    backlog = Backlog(workers, take_turn, lambda space: True)
+    backlog.wake("team", {Stage.JUDGE: 42})
+    await workers.close()
+    assert backlog.estimate(Stage.JUDGE, 40) > 0
 
 
 async def apply_one_change(graph):

@@ -41,19 +41,20 @@ def note_backlog(space: str, status: Status | None) -> None:
 
 def stage_states(status: Status) -> list[tuple[str, str]]:
     """Each stage's name, and how it stands."""
-    return [(name, _state(name, stage)) for name, stage in _stages(status).items()]
+    idle = "nothing pending so far" if status.read.pending else "nothing pending"
+    return [(name, _state(name, stage, idle)) for name, stage in _stages(status).items()]
 
 
 def _stages(status: Status) -> dict[str, StageStatus | None]:
     return {"read": status.read, "embed": status.embed, "judge": status.judge}
 
 
-def _state(name: str, stage: StageStatus | None) -> str:
+def _state(name: str, stage: StageStatus | None, idle: str) -> str:
     if stage is None:
         return "not counted yet"
     paused = stage.paused and f"paused: {stage.paused}"
     if not stage.pending:
-        return paused or "nothing pending"
+        return paused or idle
     return f"{_amount(name, stage)} pending, {paused or _estimate(stage.estimate)}"
 
 

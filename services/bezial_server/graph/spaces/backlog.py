@@ -138,7 +138,7 @@ class Backlog:
         queue, run.woken, start = self._queues[stage], False, time.monotonic()
         done, left = await self._take_turn(space, stage)
         run.left = max(left, run.left - done) if run.woken else left
-        if done > FEW_ITEMS:
+        if done > FEW_ITEMS or (done and left):  # a slow stage fills its turn with a few
             seconds = (time.monotonic() - start) / done
             before = queue.seconds_an_item or seconds
             queue.seconds_an_item = before + _WEIGHT_OF_LAST_TURN * (seconds - before)

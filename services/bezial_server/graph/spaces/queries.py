@@ -184,6 +184,7 @@ class SpaceQuery:
                 return counts, graph_pb2.QueryResponse(position=loaded.generation.position)
 
         counts, response = await self._workers.query(count)
+        seconds = 0.0
         for stage in Stage:
             status: memory_pb2.StageStatus = getattr(response.status, stage)
             status.pending = counts.get(stage, 0)
@@ -191,7 +192,8 @@ class SpaceQuery:
                 status.paused = self._tools.warnings[0 if stage is Stage.EMBED else -1]
             elif status.pending:
                 status.paused = self._backlog.why_paused(self._request.space, stage)
-                if seconds := self._backlog.estimate(stage, status.pending):
+                if alone := self._backlog.estimate(stage, status.pending):
+                    seconds = max(seconds, alone)  # no stage ends before the one that feeds it
                     status.estimate.FromTimedelta(timedelta(seconds=seconds))
         response.status.sequence = response.position.sequence
         return response
