@@ -172,6 +172,12 @@ async def test_a_shared_document_shows_nothing_of_its_private_past(graph, log):
     assert await graph.current("ben", known_at=after(written)) == []
 
 
+async def test_a_passage_marks_a_neighbouring_task_that_is_in_another_state(sqlite_graph, log):
+    log.write("ana", "party.md", "# Party\n- [x] Buy cups\n- [x] Order balloons\n- [-] Hire a clown\n")
+    fact = await sqlite_graph.fact("ben", "Order balloons")
+    assert fact.passage == "Buy cups Order balloons (cancelled) Hire a clown"
+
+
 async def test_an_author_keeps_a_fact_in_a_document_made_private_and_learns_nothing(graph, log):
     log.write("ana", "plan.md", ROPE)
     shared = log.write("ben", "plan.md", lines(ROPE, VAN))

@@ -5,6 +5,7 @@ import numpy as np
 from bezial_server.graph.index.statuses import Statuses
 from bezial_server.graph.markdown.filler import is_tags
 from bezial_server.graph.markdown.markup import as_read
+from bezial_server.graph.markdown.tasks import task_state
 from bezial_server.graph.markdown.types import Use
 from bezial_server.graph.packing.arrays import Integers
 
@@ -26,14 +27,13 @@ def passage(statuses: Statuses, position: int) -> str:
         has_opener = visible.catalogue.columns.has_opener.values.take(visible.rows.take(facts[:at]))
         shown += np.flatnonzero(~has_opener)[-1:].tolist()
     parts: list[str] = []
-    last = None
+    last, own_state = None, task_state(visible.content(position).context)
     for index in sorted({at, *(index for index in shown if statuses.current[facts[index]])}):
         parts += [_GAP] if last not in (None, index - 1) else []
-        parts.append(
-            text
-            if index == at
-            else _short(visible.content(int(facts[index])).plain, end=at - _MOST_STEPS < index < at)
-        )
+        content = visible.content(int(facts[index]))
+        if (state := task_state(content.context)) not in ("", own_state):
+            parts.append(f"({state})")
+        parts.append(text if index == at else _short(content.plain, end=at - _MOST_STEPS < index < at))
         last = index
     return " ".join(parts)
 
