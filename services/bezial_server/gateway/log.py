@@ -88,7 +88,7 @@ class Log:
         )
 
     def cached_membership(self, space: str) -> Membership | None:
-        """Possibly stale: good only for a decision that a compare-and-append will check."""
+        """Possibly stale: good only for a decision that a compare-and-append or a lookup will check."""
         return self._memberships.get(space)
 
     def known_erasure(self, space: str) -> int:

@@ -16,6 +16,7 @@ from bezial_server.core.errors import Failure
 from bezial_server.gateway.caller import Caller
 from bezial_server.gateway.follow.feed import Feed, reached
 from bezial_server.gateway.log import Log, SpaceState
+from bezial_server.gateway.reads.asking_ahead import AskingAhead
 from bezial_server.gateway.rules.version import Version
 
 _LONGEST_DURATION_SECONDS = 315_576_000_000  # as google.protobuf.Duration defines it
@@ -35,6 +36,7 @@ class Views:
     def __init__(self, log: Log, feed: Feed) -> None:
         self._log = log
         self._feed = feed
+        self._ahead = AskingAhead(log, feed)
 
     async def ask(self, caller: Caller, space: str, query: graph_pb2.QueryRequest) -> graph_pb2.QueryResponse:
         query.space, query.principal = space, caller.principal
@@ -44,9 +46,13 @@ class Views:
         state = None
         try:
             async with asyncio.timeout(patience):
-                state = await self._log.member_state(space, query.principal)
-                query.min_sequence = state.tip.sequence
-                reply = await self._settled(state, query, wait, give_up)
+                _set_wait(query, wait, give_up)
+                with self._ahead.asking(query) as ahead:
+                    state = await self._log.member_state(space, query.principal)
+                    query.min_sequence = state.tip.sequence
+                    self._ahead.note_tip(space, query.min_sequence)
+                    early = await ahead.reply_at(query.min_sequence) if ahead else None
+                reply = early or await self._settled(state, query, wait, give_up)
         except TimeoutError:
             if state is None:  # and so the caller may be no member
                 message = "The audit service has not answered: it or its database is slow or down."
@@ -104,7 +110,7 @@ class Views:
                 query.expects_apply = True
                 self._feed.hurry(query.space)
         while True:
-            query.wait.FromNanoseconds(round(1e9 * min(wait, _longest_wait(give_up))))
+            _set_wait(query, wait, give_up)
             try:
                 return await graph.query(query)
             except Failure as failure:
@@ -178,9 +184,10 @@ def _wanted_wait(query: graph_pb2.QueryRequest) -> float:
     return wait.seconds + wait.nanos / 1e9
 
 
-def _longest_wait(give_up: float) -> float:
+def _set_wait(query: graph_pb2.QueryRequest, wanted: float, give_up: float) -> None:
     left = give_up - time.monotonic()
-    return max(left - max(left * _SHARE_TO_ANSWER, _LEAST_SECONDS_TO_ANSWER), 0)
+    longest = max(left - max(left * _SHARE_TO_ANSWER, _LEAST_SECONDS_TO_ANSWER), 0)
+    query.wait.FromNanoseconds(round(1e9 * min(wanted, longest)))
 
 
 def _behind(feed: Feed, space: str, target: int) -> Failure:
