@@ -176,6 +176,8 @@ async def test_a_passage_marks_a_neighbouring_task_that_is_in_another_state(sqli
     log.write("ana", "party.md", "# Party\n- [x] Buy cups\n- [x] Order balloons\n- [-] Hire a clown\n")
     fact = await sqlite_graph.fact("ben", "Order balloons")
     assert fact.passage == "Buy cups Order balloons (cancelled) Hire a clown"
+    fact = await sqlite_graph.fact("ben", "Hire a clown")
+    assert fact.passage == "(done) Order balloons (cancelled) Hire a clown"
 
 
 async def test_an_author_keeps_a_fact_in_a_document_made_private_and_learns_nothing(graph, log):

@@ -27,12 +27,13 @@ def passage(statuses: Statuses, position: int) -> str:
         has_opener = visible.catalogue.columns.has_opener.values.take(visible.rows.take(facts[:at]))
         shown += np.flatnonzero(~has_opener)[-1:].tolist()
     parts: list[str] = []
-    last, own_state = None, task_state(visible.content(position).context)
+    last, state_so_far = None, task_state(visible.content(position).context)
     for index in sorted({at, *(index for index in shown if statuses.current[facts[index]])}):
         parts += [_GAP] if last not in (None, index - 1) else []
         content = visible.content(int(facts[index]))
-        if (state := task_state(content.context)) not in ("", own_state):
+        if (state := task_state(content.context)) not in ("", state_so_far):
             parts.append(f"({state})")
+            state_so_far = state
         parts.append(text if index == at else _short(content.plain, end=at - _MOST_STEPS < index < at))
         last = index
     return " ".join(parts)
