@@ -110,6 +110,7 @@ async def test_the_models_rest_while_there_is_more_to_read(long_rests, embedder,
     await apply_one_change(sqlite_graph)
     status = await sqlite_graph.query("ben", "status")
     assert (status.embed.pending, status.embed.paused, embedder.texts) == (1, "Reading comes first.", [])
+    assert status.judge.paused == status.embed.paused
     assert (await sqlite_graph.query("ben", "recall", query="barge")).pending == 0
 
     await apply_one_change(sqlite_graph)

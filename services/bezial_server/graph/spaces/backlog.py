@@ -86,7 +86,8 @@ class Backlog:
 
     def why_paused(self, space: str, stage: Stage) -> str:
         """Empty unless the stage's last turn in that space failed, or it rests for the reading."""
-        run = self._queues[stage].runs.get(space)
+        # A judge with nothing to do is waiting for the vectors.
+        run = self._queues[stage].runs.get(space) or self._queues[Stage.EMBED].runs.get(space)
         return (run.failure or (_READING_FIRST if run.rest.is_for_reading else "")) if run else ""
 
     def estimate(self, stage: Stage, items: int) -> float | None:
@@ -136,9 +137,10 @@ class Backlog:
 
     async def _timed_turn(self, space: str, stage: Stage, run: _Run) -> None:
         queue, run.woken, start = self._queues[stage], False, time.monotonic()
+        waiting = run.left
         done, left = await self._take_turn(space, stage)
         run.left = max(left, run.left - done) if run.woken else left
-        if done > FEW_ITEMS or (done and left):  # a slow stage fills its turn with a few
+        if done > FEW_ITEMS or 0 < done < waiting:  # a slow stage fills its turn with a few
             seconds = (time.monotonic() - start) / done
             before = queue.seconds_an_item or seconds
             queue.seconds_an_item = before + _WEIGHT_OF_LAST_TURN * (seconds - before)

@@ -32,7 +32,8 @@ class Workers:
         cancelled = threading.Event()
         running = asyncio.wrap_future(self._queries.submit(unless, cancelled, work))
         try:
-            return await asyncio.shield(running)
+            await asyncio.wait([running])  # since Python 3.14, a shield would log the thread's cancellation
+            return running.result()
         except asyncio.CancelledError:
             cancelled.set()
             await asyncio.gather(running, return_exceptions=True)
