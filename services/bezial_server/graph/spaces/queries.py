@@ -60,8 +60,7 @@ class SpaceQuery:
         self._store = store
         self._workers = workers
         self._backlog = backlog
-        self._search = _search_of(request, tools)
-        text = self._search.query if self._search else ""
+        text = request.recall.query or request.briefing.about.strip()
         self._vector = QueryVector(text, tools.embedder) if text and tools.embedder else None
 
     async def run(self, space: Space, load: _Load) -> graph_pb2.QueryResponse:
@@ -96,8 +95,8 @@ class SpaceQuery:
             if self._kind == "status":
                 return await self._status(loaded)
             with self._tools.priority.going_first(space.name):
-                if self._search:
-                    return await self._run_search(loaded, self._search)
+                if self._kind in ("recall", "briefing"):
+                    return await self._search(loaded)
                 return await self._workers.query(partial(self._view, loaded))
 
     async def _settled(self, space: Space, load: _Load) -> LoadedGraph:
@@ -146,9 +145,13 @@ class SpaceQuery:
                 answer.pending = self._pending(loaded, look, self._stages)
             return self._response(loaded, answer)
 
-    async def _run_search(self, loaded: LoadedGraph, search: Recall | Briefing) -> graph_pb2.QueryResponse:
+    async def _search(self, loaded: LoadedGraph) -> graph_pb2.QueryResponse:
         """The query is embedded on one thread while its words are matched on another."""
         loaded.check_member(self._request.principal)
+        request, is_recall = self._request, self._kind == "recall"
+        search = (
+            Recall.of(request.recall, self._tools.warnings) if is_recall else Briefing.of(request.briefing)
+        )
         embedded = loaded.done(Stage.EMBED)  # vectors that come later may miss the answer
         vector = self._vector
         products = vector and self._workers.beside(lambda: loaded.products_with(vector.get()))
@@ -197,9 +200,3 @@ class SpaceQuery:
                     status.estimate.FromTimedelta(timedelta(seconds=seconds))
         response.status.sequence = response.position.sequence
         return response
-
-
-def _search_of(request: graph_pb2.QueryRequest, tools: Tools) -> Recall | Briefing | None:
-    if request.HasField("recall"):
-        return Recall.of(request.recall, tools.warnings)
-    return Briefing.of(request.briefing) if request.HasField("briefing") else None
