@@ -79,6 +79,33 @@ async def test_the_reads_of_the_log_do_not_grow_with_the_watchers(memory, log):
     assert log.reads < len(watchers)  # alone, each would read at least twice
 
 
+async def test_a_burst_of_writes_is_read_as_one_page(memory, monkeypatch):
+    monkeypatch.setattr(tails, "_BURST_GAP_SECONDS", 0.5)
+    monkeypatch.setattr(tails, "_HOLD_SECONDS_A_WATCHER", 60)
+    pages, page_of = [], tails.LogPage.of
+
+    async def recorded(log, space, entries):
+        pages.append([entry.sequence for entry in entries])
+        return await page_of(log, space, entries)
+
+    monkeypatch.setattr(tails.LogPage, "of", recorded)
+    taken = asyncio.create_task(take(await watch(memory), 5))
+    written = [await write(memory, f"{number}.md") for number in range(5)]
+    assert await taken == written
+    assert pages == [written]
+
+
+@pytest.mark.parametrize("hold, near", [(0.1, 10**4), (3600, 8)], ids=["time", "entries"])
+async def test_a_burst_that_never_ends_is_held_back_only_so_far(memory, monkeypatch, hold, near):
+    monkeypatch.setattr(tails, "_HOLD_SECONDS_A_WATCHER", hold)
+    monkeypatch.setattr(tails, "_BURST_GAP_SECONDS", 0.05)
+    monkeypatch.setattr(tails, "_NEAR_ENTRIES", near)
+    taken, written = asyncio.create_task(take(await watch(memory), 1)), []
+    while not taken.done() and len(written) < 2000:
+        written.append(await write(memory, "a.md"))
+    assert taken.result() == written[:1]
+
+
 async def test_a_watcher_that_stalls_holds_up_nobody_and_misses_nothing(memory):
     slow, quick = await watch(memory), await watch(memory)
     first = await write(memory, "first.md")

@@ -10,16 +10,21 @@ from tests.benchmarks.speed.measure import Comparison, Series, each_timed, worke
 from tests.benchmarks.speed.stage import WRITER, settle
 from tests.support.team import create_space_for
 
-_ADDS = 20
+_BURST_ADDS = 20
+_RUN_ADDS = 200  # lasts longer than a burst is held back, so the writer meets the sends
 _WATCHERS = 200
 _TRIALS_A_ROUND = 3
 _START_SECONDS = 120
 
 
 def run(stage):
+    return [*_rows(stage, _BURST_ADDS, 4, 2), *_rows(stage, stage.scaled(_RUN_ADDS, 2 * _BURST_ADDS))]
+
+
+def _rows(stage, adds, *target_and_goal):
     alone, watched, delivered = Series("no watchers"), Series("watched"), Series("watched")
     # The same notes each time, so that embedding does not pad both sides of the ratio.
-    notes, count = texts.notes(_ADDS), stage.scaled(_WATCHERS)
+    notes, count = texts.notes(adds), stage.scaled(_WATCHERS)
     with (
         stage.with_graph() as deployment,
         worker() as elsewhere,
@@ -37,27 +42,29 @@ def run(stage):
             add_into(alone)
             settle(client, space)
             ready = manager.Event()
-            done = elsewhere.submit(_watch, deployment.address, deployment.token(WRITER), space, count, ready)
+            done = elsewhere.submit(
+                _watch, deployment.address, deployment.token(WRITER), space, count, adds, ready
+            )
             if not ready.wait(_START_SECONDS):
                 done.result(0)
             started = time.monotonic()
             add_into(watched)
             delivered.record(1000 * (done.result() - started))
-    work = f"{_ADDS} adds with {count} watchers"
+    work = f"{adds} adds with {count} watchers"
     return [
-        Comparison(work, "ms", watched, alone, 4, 2, at_most=True),
+        Comparison(work, "ms", watched, alone, *target_and_goal, at_most=True),
         Comparison(f"{work}: until each has them all", "ms", delivered, alone, at_most=True),
     ]
 
 
-def _watch(address, token, space, count, ready):
+def _watch(address, token, space, count, adds, ready):
     """Returns when the last change arrived, on the machine's monotonic clock."""
 
     async def follow(all_open, client):
         async with client.watch(space) as changes:
             if await all_open.wait() == 0:
                 ready.set()
-            for _ in range(_ADDS):
+            for _ in range(adds):
                 await anext(changes)
             return time.monotonic()
 

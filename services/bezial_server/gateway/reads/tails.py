@@ -15,6 +15,9 @@ from bezial_server.gateway.reads.entry_filter import LogPage
 
 _POLL_SECONDS = 0.25
 _NEAR_ENTRIES = 128
+# Writes this close together are a burst. The more watchers, the longer it may be held back, up to a poll.
+_BURST_GAP_SECONDS = 0.01
+_HOLD_SECONDS_A_WATCHER = 0.001
 
 
 class Stretch(NamedTuple):
@@ -33,7 +36,7 @@ class Tail:
         self._stopped = False
         self._waiting: dict[asyncio.Future[Stretch], int] = {}  # and the sequence that each has passed
         self._changed = asyncio.Event()
-        self._sending = asyncio.Lock()
+        self._turns = asyncio.Lock()
         self._tasks = [asyncio.create_task(job, context=Context()) for job in (self._poll(), self._serve())]
 
     async def after(self, sequence: int) -> Stretch:
@@ -52,12 +55,12 @@ class Tail:
         finally:
             del self._waiting[waiter]
 
-    async def turn_to_send(self) -> None:
-        """Lets one message through for each pass of the event loop.
+    async def turn(self) -> None:
+        """Lets one watcher filter a page or send a message in each pass of the event loop.
 
-        A write takes many passes, and would otherwise wait in each of them for every watcher's send.
+        A write takes many passes, and would otherwise wait in each of them for every watcher.
         """
-        async with self._sending:
+        async with self._turns:
             await asyncio.sleep(0)
 
     def reached(self, sequence: int) -> None:
@@ -82,15 +85,31 @@ class Tail:
 
     async def _serve(self) -> None:
         while True:
-            await self.turn_to_send()  # those who are about to finish a page then share the next read
+            await self.turn()  # those who are about to finish a page then share the next read
             self._changed.clear()
-            due = {w: after for w, after in self._waiting.items() if after < self._tip and not w.done()}
-            if due:
-                await self._serve_round(due)
+            if due := self._due():
+                await self._let_burst_end(min(due.values()))
+                await self._serve_round(self._due())
             else:
                 await self._changed.wait()
 
+    def _due(self) -> dict[asyncio.Future[Stretch], int]:
+        return {w: after for w, after in self._waiting.items() if after < self._tip and not w.done()}
+
+    async def _let_burst_end(self, after: int) -> None:
+        """Many watchers then get a burst as one page, and its writer does not queue among their sends."""
+        hold = min(self.watchers * _HOLD_SECONDS_A_WATCHER, _POLL_SECONDS)
+        for _ in range(int(hold / _BURST_GAP_SECONDS)):
+            tip = self._tip
+            if tip - after >= _NEAR_ENTRIES // 2:  # much more, and each watcher would read alone
+                return
+            await asyncio.sleep(_BURST_GAP_SECONDS)
+            if self._tip == tip:
+                return
+
     async def _serve_round(self, due: dict[asyncio.Future[Stretch], int]) -> None:
+        if not due:
+            return
         try:
             stretch = await self._read(min(due.values()))
         except Exception as error:

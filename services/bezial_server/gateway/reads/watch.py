@@ -34,12 +34,13 @@ class Watcher:
         with self._tails.watching(space, tip) as tail:
             while True:
                 page, last = await tail.after(after)
+                await tail.turn()  # a page wakes every watcher at once
                 for filtered in await self._entry_filter.apply_to_page(caller, page, after):
                     caller.check_not_expired()
                     if page.roster.seats[principal].joined != joined:
                         raise errors.space_not_found(space)
                     if change := await _change(filtered, principal):
-                        await tail.turn_to_send()
+                        await tail.turn()
                         yield change
                 after = last
 
